@@ -1,0 +1,89 @@
+"""The `hashedcontext` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hashedcontext.errors import HashedContextError, VaultError
+from hashedcontext.vault import Vault
+
+app = typer.Typer(
+    help="Stubs and diffs in place of the files that a coding agent re-sends.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+)
+vault_app = typer.Typer(help="Look after the vault.", no_args_is_help=True)
+app.add_typer(vault_app, name="vault")
+
+VaultPath = Annotated[
+    Path | None,
+    typer.Option("--vault", help="The vault's file. Default: $HASHEDCONTEXT_VAULT, or your own."),
+]
+
+
+@app.command()
+def show(
+    digest: Annotated[str, typer.Argument(help="A SHA-256, or a prefix that only one has.")],
+    path: VaultPath = None,
+) -> None:
+    """Print what a stub stands for, byte for byte."""
+    with _existing(path) as vault:
+        sys.stdout.buffer.write(vault.get(digest))
+        sys.stdout.buffer.flush()
+
+
+@vault_app.command()
+def stats(path: VaultPath = None) -> None:
+    """Count the entries and their bytes."""
+    with Vault(path) as vault:
+        entries, original, stored = vault.stats() if vault.path.exists() else (0, 0, 0)
+    print(f"vault     {vault.path}\nentries   {entries:,}")
+    print(f"original  {original:,} bytes\nstored    {stored:,} bytes")
+
+
+@vault_app.command()
+def verify(
+    path: VaultPath = None,
+    repair: Annotated[bool, typer.Option("--repair", help="Drop the corrupt entries.")] = False,
+) -> None:
+    """Check every entry against its digest."""
+    with _existing(path) as vault:
+        entries = vault.stats().entries
+        corrupt = vault.verify(repair=repair)
+    for digest in corrupt:
+        print(f"{'dropped' if repair else 'corrupt'}  {digest}")
+    print(f"{entries - len(corrupt):,} of {entries:,} entries match their digests.")
+    if corrupt and not repair:
+        raise VaultError("Drop the corrupt entries with `hashedcontext vault verify --repair`.")
+
+
+@vault_app.command()
+def prune(
+    path: VaultPath = None,
+    unused_days: Annotated[
+        float, typer.Option(min=0, help="Drop what has not been sent for this long; 0 drops all.")
+    ] = 30,
+) -> None:
+    """Drop the entries that no recent request has used."""
+    with _existing(path) as vault:
+        dropped = vault.prune(unused_days=unused_days)
+        print(f"Dropped {dropped:,} entries; {vault.stats().entries:,} remain.")
+
+
+def _existing(path: Path | None) -> Vault:
+    vault = Vault(path)
+    if not vault.path.exists():
+        raise VaultError(
+            f"There is no vault at {vault.path}. Name one with --vault or $HASHEDCONTEXT_VAULT."
+        )
+    return vault
+
+
+def main() -> None:
+    try:
+        app()
+    except (HashedContextError, ValueError) as error:
+        sys.exit(str(error))

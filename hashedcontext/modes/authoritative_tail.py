@@ -1,0 +1,60 @@
+"""Mode A: every copy in the history is a stub, and one copy of each file ends the prompt."""
+
+from hashedcontext import markers
+from hashedcontext.memo import Memo
+from hashedcontext.observation import Observation, Rewrite, digest_of, to_bytes, to_text
+from hashedcontext.vault import Vault
+
+
+class AuthoritativeTail:
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._escaped = Memo(markers.escape, len)
+        self._stubs = Memo(_stub, lambda copy: len(copy[0]) + len(copy[1]))
+
+    def compress(self, observations: list[Observation]) -> Rewrite:
+        texts = []
+        copies: dict[str, str] = {}
+        latest: dict[str, tuple[str, str]] = {}
+        for text, path, edited in observations:
+            if path is None:
+                texts.append(self._escaped[text])
+                for name in edited:
+                    if name in latest:
+                        latest[name] = (latest[name][0], markers.EDITED)
+            else:
+                digest, stub = self._stubs[path, text]
+                texts.append(stub)
+                copies[digest] = text
+                latest[path] = (digest, markers.CURRENT)
+        if not copies:
+            return Rewrite(texts)
+        self._vault._keep(copies, lambda digest: to_bytes(copies[digest]))
+        tail = "\n".join(
+            markers.live_file(path, digest, state, self._escaped[copies[digest]])
+            for path, (digest, state) in latest.items()
+        )
+        return Rewrite(texts, tail)
+
+    def restore(self, observations: list[Observation]) -> list[str]:
+        texts = []
+        copies: dict[str, str] = {}
+        for observation in observations:
+            reference = markers.parse(observation.text)
+            if reference is None:
+                texts.append(markers.unescape(observation.text))
+                continue
+            if reference.digest not in copies:
+                copies[reference.digest] = to_text(self._vault.get(reference.digest))
+            texts.append(copies[reference.digest])
+        return texts
+
+    def ends_in_tail(self, observations: list[Observation], last_text: str) -> bool:
+        # Without a read we add nothing, so a person's look-alike needs no escaping.
+        return markers.is_tail(last_text) and any(o.read is not None for o in observations)
+
+
+def _stub(copy: tuple[str, str]) -> tuple[str, str]:
+    path, text = copy
+    digest = digest_of(text)
+    return digest, markers.stub(path, digest, markers.CACHED)

@@ -1,0 +1,96 @@
+"""Mode B: a file goes out whole once, then as stubs and diffs. History is never rewritten."""
+
+import logging
+from typing import NamedTuple
+
+from hashedcontext import diff, markers
+from hashedcontext.errors import RestoreError, VaultError
+from hashedcontext.memo import Memo
+from hashedcontext.observation import Observation, Rewrite, digest_of, to_bytes
+from hashedcontext.vault import Vault
+
+log = logging.getLogger("hashedcontext")
+
+
+class _Shorter(NamedTuple):
+    """A re-read as a stub or a diff."""
+
+    digest: str
+    marker: str
+    diffs: int
+
+
+class LazyTail:
+    def __init__(self, vault: Vault, max_diffs: int | None) -> None:
+        self._vault = vault
+        self._max_diffs = float("inf") if max_diffs is None else max_diffs
+        self._escaped = Memo(markers.escape, len)
+        self._rereads = Memo(_shorten, lambda reread: sum(map(len, reread)))
+        self._warned = False
+
+    def compress(self, observations: list[Observation]) -> Rewrite:
+        texts = []
+        replaced: dict[str, str] = {}
+        shown: dict[str, str] = {}
+        chains: dict[str, int] = {}
+        for text, path, _ in observations:
+            if path is None:
+                texts.append(self._escaped[text])
+                continue
+            shorter = self._rereads[path, shown[path], text] if path in shown else None
+            if shorter and chains[path] + shorter.diffs <= self._max_diffs:
+                texts.append(shorter.marker)
+                replaced[shorter.digest] = text
+                chains[path] += shorter.diffs
+            else:
+                texts.append(self._escaped[text])
+                chains[path] = 0
+            shown[path] = text
+        if replaced:
+            self._keep(replaced)
+        return Rewrite(texts)
+
+    def restore(self, observations: list[Observation]) -> list[str]:
+        texts = []
+        shown: dict[str | None, str] = {}
+        for sent, path, _ in observations:
+            reference = markers.parse(sent)
+            if reference is None:
+                text = markers.unescape(sent)
+            elif path is None or path not in shown:
+                raise RestoreError(
+                    f"The reference to {reference.digest[:12]} follows no copy of its file. "
+                    "Restore the whole request, as `compress` returned it."
+                )
+            else:
+                text = diff.apply(shown[path], reference.hunks) if reference.hunks else shown[path]
+                if digest_of(text) != reference.digest:
+                    raise RestoreError(
+                        f"{path} as rebuilt does not have the digest {reference.digest[:12]}. "
+                        "Restore the request as `compress` returned it."
+                    )
+            shown[path] = text
+            texts.append(text)
+        return texts
+
+    def ends_in_tail(self, observations: list[Observation], last_text: str) -> bool:
+        return False
+
+    def _keep(self, replaced: dict[str, str]) -> None:
+        # Only `hashedcontext show` needs these copies: the prompt restores without them.
+        try:
+            self._vault._keep(replaced, lambda digest: to_bytes(replaced[digest]))
+        except VaultError as error:
+            if not self._warned:
+                log.warning("Mode B goes on without its vault. %s", error)
+            self._warned = True
+
+
+def _shorten(reread: tuple[str, str, str]) -> _Shorter | None:
+    path, old, new = reread
+    digest = digest_of(new)
+    if old == new:
+        shorter = _Shorter(digest, markers.stub(path, digest, markers.UNCHANGED), 0)
+    else:
+        shorter = _Shorter(digest, markers.file_diff(path, digest, diff.unified(old, new)), 1)
+    return shorter if len(shorter.marker) < len(new) else None

@@ -1,0 +1,250 @@
+"""A content-addressed store in one SQLite file."""
+
+import json
+import os
+import re
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from hashedcontext.errors import AmbiguousDigest, CorruptEntry, MissingDigest, VaultError
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"HCtx")
+MAX_ENTRY_BYTES = 512 * 2**20
+BUSY_SECONDS = 30.0
+# An entry's time of last use is rewritten at most this often, so most turns write nothing.
+USE_RESOLUTION_SECONDS = 3600
+
+SCHEMA = (
+    # The data comes last, so that reading the other columns touches no overflow page.
+    "CREATE TABLE entries (digest TEXT NOT NULL UNIQUE, used INTEGER NOT NULL,"
+    " size INTEGER NOT NULL, data BLOB NOT NULL)",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+
+
+class Stats(NamedTuple):
+    entries: int
+    original_bytes: int
+    stored_bytes: int
+
+
+def default_path() -> Path:
+    if named := os.environ.get("HASHEDCONTEXT_VAULT"):
+        return Path(named).expanduser()
+    data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share"
+    return Path(data) / "hashedcontext" / "vault.db"
+
+
+class Vault:
+    """Bytes under their SHA-256: compressed, private to the owner, and checked on every read.
+
+    Threads may share one `Vault`, and processes one file. The file is made on first use.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        self.path = (default_path() if path is None else Path(path).expanduser()).absolute()
+        self._sessions: dict[int, _Session] = {}
+
+    def put(self, data: bytes) -> str:
+        """Store `data` and return its digest. Storing it again mends a corrupt entry."""
+        digest = sha256(data).hexdigest()
+        self._store([(digest, data)])
+        return digest
+
+    def get(self, digest: str) -> bytes:
+        """The bytes stored under a digest, or under a prefix that only one digest has."""
+        prefix = digest.strip().lower()
+        if not re.fullmatch(r"[0-9a-f]{1,64}", prefix):
+            raise MissingDigest(
+                f"{digest[:80]!r} is not a digest. "
+                "Give the hexadecimal digits that follow `sha256:` in the stub."
+            )
+        with self._connection() as db:
+            rows = db.execute(
+                "SELECT digest, data FROM entries WHERE digest BETWEEN ? AND ?"
+                " ORDER BY digest LIMIT 2",
+                (prefix, prefix.ljust(64, "f")),
+            ).fetchall()
+        if not rows:
+            raise MissingDigest(
+                f"{self.path} holds nothing under {prefix}. "
+                "It was pruned, or stored in another vault: check $HASHEDCONTEXT_VAULT."
+            )
+        if len(rows) > 1:
+            raise AmbiguousDigest(
+                f"{self.path}: the prefix {prefix} is ambiguous, since {rows[0][0]} and "
+                f"{rows[1][0]} both begin with it. Give more digits."
+            )
+        data = _unpack(*rows[0])
+        if data is None:
+            raise CorruptEntry(
+                f"{self.path}: the entry {rows[0][0]} is corrupt: it no longer matches its digest. "
+                "`hashedcontext vault verify --repair` drops it, so that it can be stored afresh."
+            )
+        return data
+
+    def stats(self) -> Stats:
+        with self._connection() as db:
+            row = db.execute("SELECT count(*), total(size), total(length(data)) FROM entries")
+            return Stats(*map(int, row.fetchone()))
+
+    def verify(self, *, repair: bool = False) -> list[str]:
+        """The digests of the corrupt entries, which `repair` also drops."""
+        with self._connection() as db:
+            (state,) = db.execute("PRAGMA integrity_check(1)").fetchone()
+            if state != "ok":
+                raise self._damaged(state)
+            rows = db.execute("SELECT digest, data FROM entries")
+            corrupt = [digest for digest, packed in rows if _unpack(digest, packed) is None]
+            if repair:
+                db.executemany("DELETE FROM entries WHERE digest = ?", zip(corrupt))
+        return corrupt
+
+    def prune(self, *, unused_days: float) -> int:
+        """Drop the entries that nothing has stored or sent for so long; 0 drops every entry."""
+        if not unused_days >= 0:
+            raise ValueError(f"unused_days must be 0 or more, not {unused_days}.")
+        slack = USE_RESOLUTION_SECONDS if unused_days else 0
+        cutoff = time.time() - unused_days * 86400 - slack
+        with self._connection() as db:
+            dropped = db.execute("DELETE FROM entries WHERE used <= ?", (cutoff,)).rowcount
+            db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+        return dropped
+
+    def close(self) -> None:
+        """Release the file. A later call opens it again."""
+        if session := self._sessions.get(os.getpid()):
+            session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
+        return type(self), (self.path,)
+
+    def _keep(self, digests: Collection[str], load: Callable[[str], bytes]) -> None:
+        """Make sure that the digests resolve, loading only those that are absent or long unused.
+
+        The file is asked every time, because another process may have pruned it.
+        """
+        with self._connection() as db:
+            wanted = db.execute(
+                "SELECT value FROM json_each(?) WHERE NOT EXISTS"
+                " (SELECT 1 FROM entries WHERE digest = value AND used > ?)",
+                (json.dumps(list(digests)), time.time() - USE_RESOLUTION_SECONDS),
+            ).fetchall()
+        if wanted:
+            self._store([(digest, load(digest)) for (digest,) in wanted])
+
+    def _store(self, entries: list[tuple[str, bytes]]) -> None:
+        if any(len(data) > MAX_ENTRY_BYTES for _, data in entries):
+            raise VaultError(f"{self.path}: an entry holds 512 MiB at most. Store it in parts.")
+        now = int(time.time())
+        rows = [(digest, now, len(data), zlib.compress(data, 1)) for digest, data in entries]
+        with self._connection() as db, db:
+            db.execute("BEGIN IMMEDIATE")
+            db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        # One session a process: SQLite forbids using, or even closing, a connection after a fork.
+        pid = os.getpid()
+        session = self._sessions.get(pid) or self._sessions.setdefault(pid, _Session())
+        with session.lock:
+            try:
+                session.db = session.db or _open(self.path)
+                yield session.db
+            except (sqlite3.OperationalError, OSError) as error:
+                raise VaultError(
+                    f"{self.path}: the vault cannot be used ({error}). "
+                    "Check that it is a file which you may write, on a disk with room."
+                ) from error
+            except sqlite3.DatabaseError as error:
+                raise self._damaged(str(error)) from error
+
+    def _damaged(self, detail: str) -> CorruptEntry:
+        return CorruptEntry(
+            f"{self.path} is corrupt, or is not a vault ({detail}). "
+            "Move it aside, or name another file; a new vault fills as requests pass."
+        )
+
+
+class _Session:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.db: sqlite3.Connection | None = None
+        self._pid = os.getpid()
+
+    def close(self) -> None:
+        with self.lock:
+            if self.db:
+                self.db.close()
+            self.db = None
+
+    def __del__(self, getpid: Callable[[], int] = os.getpid) -> None:
+        if self._pid == getpid():
+            self.close()
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Private from its first byte; SQLite gives its side files the same mode. An existing file is
+    # left unopened, since closing any descriptor would drop this process's locks on it.
+    with suppress(FileExistsError):
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+    db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            _initialise(db, path)
+            return db
+        except BaseException as error:
+            # Changing the journal mode ignores the busy time-out when processes race to do it.
+            busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+            if not busy or time.monotonic() > deadline:
+                db.close()
+                raise
+            time.sleep(0.01)
+
+
+def _initialise(db: sqlite3.Connection, path: Path) -> None:
+    def is_empty() -> bool:
+        return db.execute("SELECT 1 FROM sqlite_master").fetchone() is None
+
+    if is_empty():
+        path.chmod(0o600)
+        db.execute("PRAGMA auto_vacuum = INCREMENTAL")
+        db.execute("PRAGMA journal_mode = WAL")
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            for statement in SCHEMA if is_empty() else ():
+                db.execute(statement)
+    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise VaultError(f"{path} is another program's database, not a vault. Name another file.")
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT:
+        raise VaultError(
+            f"{path} is a vault of format {version}, and this release reads format {FORMAT}. "
+            "Upgrade hashedcontext."
+        )
+    db.execute("PRAGMA synchronous = NORMAL")
+
+
+def _unpack(digest: str, packed: bytes) -> bytes | None:
+    try:
+        data = zlib.decompressobj().decompress(packed, MAX_ENTRY_BYTES)
+    except (zlib.error, TypeError):
+        return None
+    return data if sha256(data).hexdigest() == digest else None

@@ -1,0 +1,77 @@
+"""OpenAI Chat Completions: calls in an assistant's `tool_calls`, results in `tool` messages."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hashedcontext.observation import Observation, Rewrite
+from hashedcontext.wire import Request
+from hashedcontext.wire.tools import NOTHING, Action
+
+
+class ChatConversation:
+    def __init__(self, request: Request, actions: Mapping[tuple[str, str], Action]) -> None:
+        """`actions` gives what a call does, from its name and arguments."""
+        self._request = request
+        messages = request.get("messages")
+        self._messages: list[Any] = messages if isinstance(messages, list) else []
+        self.observations: list[Observation] = []
+        # Where each observation lies: its message, and its part if the content is a list.
+        self._places: list[tuple[int, int | None]] = []
+
+        # Some models reuse ids, so a result belongs to the latest call with its id.
+        calls: dict[str, Action] = {}
+        for index, message in enumerate(self._messages):
+            if not isinstance(message, dict):
+                continue
+            role = message.get("role")
+            if role == "tool":
+                call_id = message.get("tool_call_id")
+                action = calls.get(call_id, NOTHING) if isinstance(call_id, str) else NOTHING
+                self._observe(index, message.get("content"), action)
+            elif role == "assistant" and isinstance(message.get("tool_calls"), list):
+                for call in message["tool_calls"]:
+                    try:
+                        function = call["function"]
+                        calls[call["id"]] = actions[function["name"], function["arguments"]]
+                    except (KeyError, TypeError, AttributeError):
+                        continue  # A call of another shape reads no file that we know of.
+
+    def _observe(self, index: int, content: object, action: Action) -> None:
+        if isinstance(content, str):
+            self.observations.append(Observation(content, *action))
+            self._places.append((index, None))
+        elif isinstance(content, list):
+            # Of several parts, none is known to be the whole file.
+            read = action.read if len(content) == 1 else None
+            for part, block in enumerate(content):
+                if isinstance(block, dict) and isinstance(block.get("text"), str):
+                    self.observations.append(Observation(block["text"], read, action.edited))
+                    self._places.append((index, part))
+
+    def last_text(self) -> str | None:
+        last = self._messages[-1] if self._messages else None
+        if isinstance(last, dict) and last.get("role") == "user":
+            content = last.get("content")
+            return content if isinstance(content, str) else None
+        return None
+
+    def write(self, rewrite: Rewrite, *, drop_tail: bool = False) -> Request:
+        if not self._messages:
+            return dict(self._request)
+        messages = self._messages.copy()
+        for (index, part), was, text in zip(
+            self._places, self.observations, rewrite.texts, strict=True
+        ):
+            if text is was.text:
+                continue
+            message = messages[index] = messages[index].copy()
+            if part is None:
+                message["content"] = text
+            else:
+                blocks = message["content"] = message["content"].copy()
+                blocks[part] = {**blocks[part], "text": text}
+        if drop_tail:
+            messages.pop()
+        if rewrite.tail is not None:
+            messages.append({"role": "user", "content": rewrite.tail})
+        return {**self._request, "messages": messages}
