@@ -1,5 +1,6 @@
 import hypothesis
 import pytest
+from projects import Project
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis.settings.load_profile("seeded")
@@ -12,3 +13,8 @@ def private_stores(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HASHEDCONTEXT_VAULT", str(home / "vault.db"))
     monkeypatch.setenv("PREREG_CACHE", str(home / "cache"))
     monkeypatch.delenv("PREREG_MIRROR", raising=False)
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "My Papers (2026)")

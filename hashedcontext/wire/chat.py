@@ -27,7 +27,12 @@ class ChatConversation:
             if role == "tool":
                 call_id = message.get("tool_call_id")
                 action = calls.get(call_id, NOTHING) if isinstance(call_id, str) else NOTHING
-                self._observe(index, message.get("content"), action)
+                content = message.get("content")
+                if isinstance(content, str):
+                    self.observations.append(Observation(content, action.read, action.edited))
+                    self._places.append((index, None))
+                elif isinstance(content, list):
+                    self._observe_parts(index, content, action)
             elif role == "assistant" and isinstance(message.get("tool_calls"), list):
                 for call in message["tool_calls"]:
                     try:
@@ -36,17 +41,13 @@ class ChatConversation:
                     except (KeyError, TypeError, AttributeError):
                         continue  # A call of another shape reads no file that we know of.
 
-    def _observe(self, index: int, content: object, action: Action) -> None:
-        if isinstance(content, str):
-            self.observations.append(Observation(content, *action))
-            self._places.append((index, None))
-        elif isinstance(content, list):
-            # Of several parts, none is known to be the whole file.
-            read = action.read if len(content) == 1 else None
-            for part, block in enumerate(content):
-                if isinstance(block, dict) and isinstance(block.get("text"), str):
-                    self.observations.append(Observation(block["text"], read, action.edited))
-                    self._places.append((index, part))
+    def _observe_parts(self, index: int, content: list[Any], action: Action) -> None:
+        # Of several parts, none is known to be the whole file.
+        read = action.read if len(content) == 1 else None
+        for part, block in enumerate(content):
+            if isinstance(block, dict) and isinstance(block.get("text"), str):
+                self.observations.append(Observation(block["text"], read, action.edited))
+                self._places.append((index, part))
 
     def last_text(self) -> str | None:
         last = self._messages[-1] if self._messages else None

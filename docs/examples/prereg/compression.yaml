@@ -1,0 +1,28 @@
+# Arms as commands, on files of your own: put them in files/ before you seal.
+format: 1
+question: Does xz make these files smaller than gzip does, and is it slower?
+arms:
+  gzip: {command: sh studies/compress.sh gzip}
+  xz: {command: sh studies/compress.sh xz}
+corpora:
+  files: {path: files}
+design: {timeout: 5min}
+metrics:
+  bytes: {kind: exact, unit: B}
+  contents: {kind: answer}
+  wall_seconds: {kind: measured, unit: s}
+hypotheses:
+  smaller:
+    claim: xz's output is smaller in total.
+    metric: bytes
+    ratio: xz / gzip
+    below: 1
+    pairs: none
+  slower:
+    claim: A round trip through xz takes longer.
+    metric: wall_seconds
+    ratio: xz / gzip
+    above: 1
+    pairs: replicates
+controls:
+  truncated: {arm: xz, fault: drop_a_byte, trips: contents}

@@ -1,0 +1,69 @@
+"""Where each study stands, and whether the logbook is whole."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.text import Text
+
+from hashedcontext.lab import findings, planfile, provenance, seal, terminal
+from hashedcontext.lab.code import code_of
+from hashedcontext.lab.errors import PreregError
+from hashedcontext.lab.files import read_json
+from hashedcontext.lab.logbook import RESTORE, Logbook
+from hashedcontext.lab.scales import RECORDED, plan_at
+
+
+def studies(root: Path) -> list[str]:
+    return sorted({*planfile.find(root), *Logbook(root).studies()})
+
+
+def status(root: Path, study: str) -> list[Text | str]:
+    try:
+        file = planfile.load_study(root, study)
+        entry = seal.in_force(root, file)
+    except PreregError as error:
+        word = "edited" if "after it was sealed" in str(error) else "faulty"
+        return [
+            Text(f"{study}: {word}", "bold"),
+            *(f"  {line}" for line in str(error).splitlines()),
+        ]
+    states = ["draft" if entry is None else "sealed" if entry["kind"] == "seal" else "amended"]
+    lines: list[Text | str] = []
+    for scale in RECORDED if entry else ():
+        finding = findings.find(root, study, scale)
+        if not (entry and finding and finding.run):
+            continue
+        now, then = code_of(root, plan_at(file.written, scale)).files, finding.run["code"]
+        changed = [name for name in then | now if then.get(name) != now.get(name)]
+        changed += ["the plan"] if finding.run["plan_entry"] != entry.digest else []
+        state = "not run" if not finding.run["measured"] else "stale" if changed else "run"
+        states.append(f"{state} at {scale} scale")
+        since = f"; changed since: {', '.join(changed)}" if changed else ""
+        lines += [f" {scale}, {finding.run['time'][:10]}{since}", *terminal.verdict_lines(finding)]
+    return [Text(f"{study}: {', '.join(states)}", "bold"), *lines]
+
+
+def faults(root: Path) -> Iterator[str]:
+    logbook = Logbook(root)
+    yield from logbook.faults()
+    # No entry names the newest, so only git or a receipt can miss it.
+    deleted = provenance.git(
+        root, "diff", "HEAD", "--name-only", "--relative", "--diff-filter=D", "--", "logbook"
+    )
+    for name in (deleted or "").splitlines():
+        yield f"{name}: this entry is missing. {RESTORE}"
+    for receipt in (
+        path for scale in RECORDED for path in root.glob(f"results/{scale}/*/*/*/receipt.json")
+    ):
+        name = read_json(receipt)["entry"]
+        if not (root / name).exists() and name not in (deleted or ""):
+            yield f"{name}: this run is missing. Run snakemake again: it is recorded from results/."
+    present = planfile.find(root)
+    for study in logbook.studies():
+        try:
+            if study in present:
+                seal.in_force(root, planfile.load_study(root, study))
+            elif logbook.plans(study):
+                yield f"prereg/{study}.yaml: this plan is sealed, but its file is missing. Restore it."
+        except PreregError as error:
+            yield str(error)

@@ -1,0 +1,159 @@
+"""The `prereg` command. Each command imports what it needs, so that `--help` answers at once."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hashedcontext.lab.errors import PreregError, without_traceback
+
+if TYPE_CHECKING:
+    from hashedcontext.lab.planfile import PlanFile
+
+app = typer.Typer(
+    help="Pre-register a study: write its plan, seal it, and run it with `snakemake --cores N`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+)
+PLAN = "A plan's file, or its study's name."
+
+
+@app.command()
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    paper: Annotated[
+        bool, typer.Option("--paper", help="Write HashedContext's own studies instead.")
+    ] = False,
+) -> None:
+    """Write a project with one example plan."""
+    from hashedcontext.lab import scaffold
+
+    studies = scaffold.new(folder.absolute(), paper=paper)
+    steps = [] if paper else ["prereg check", f"prereg seal {studies[0]}"]
+    print(
+        f"Wrote {folder}, with {'these sealed plans' if paper else 'the draft'}: {', '.join(studies)}. Next:"
+    )
+    print(
+        *(
+            f"  {step}"
+            for step in [f"cd {shlex.quote(str(folder))}", *steps, "snakemake --cores all"]
+        ),
+        sep="\n",
+    )
+
+
+@app.command()
+def check(
+    plans: Annotated[list[str] | None, typer.Argument(metavar="[PLAN]...", help=PLAN)] = None,
+) -> None:
+    """Validate plans, and say what each design can and cannot show."""
+    from hashedcontext.lab import planfile, power
+
+    def one(root: Path, file: "PlanFile") -> None:
+        power.refuse_hopeless(file)
+        print(f"{file.document.name}: valid", *power.describe(root, file), sep="\n")
+
+    if not (names := plans or list(planfile.find(_root()))):
+        raise PreregError("prereg/ holds no plan. `prereg new DIR` writes an example.")
+    _for_each(names, one, anywhere=True)
+
+
+@app.command()
+def seal(plans: Annotated[list[str], typer.Argument(metavar="PLAN...", help=PLAN)]) -> None:
+    """Fix plans in the logbook, before any data."""
+    from hashedcontext.lab.seal import seal as seal_plan
+
+    def one(root: Path, file: "PlanFile") -> None:
+        entry, is_new = seal_plan(root, file)
+        print(
+            f"{file.study} is {'' if is_new else 'already '}sealed: {entry.path.relative_to(root)}"
+        )
+        if is_new:
+            print("Commit and push that file before you run: the push is what dates it.")
+
+    _for_each(plans, one)
+
+
+@app.command()
+def amend(
+    plan: Annotated[str, typer.Argument(metavar="PLAN", help=PLAN)],
+    why: Annotated[str, typer.Option(help="The reason, which the report will show.")],
+) -> None:
+    """Record an edit to a sealed plan."""
+    from hashedcontext.lab.seal import amend as amend_plan
+    from hashedcontext.lab.seal import describe
+
+    def one(root: Path, file: "PlanFile") -> None:
+        entry = amend_plan(root, file, why)
+        print(f"{file.study} is amended: {entry.path.relative_to(root)}")
+        print(*(f"  {describe(change)}" for change in entry["changes"]), sep="\n")
+        if entry["after_runs"]:
+            print('It has already run, so its verdicts will be flagged "amended after data".')
+
+    _for_each([plan], one)
+
+
+@app.command()
+def status() -> None:
+    """Say where each study stands, and its verdicts."""
+    from hashedcontext.lab import audit, terminal
+
+    root = _root()
+    for study in audit.studies(root):
+        terminal.say(*audit.status(root, study))
+
+
+@app.command()
+def verify() -> None:
+    """Check that the logbook is whole, and that every plan matches its seal."""
+    from hashedcontext.lab import audit
+
+    root = _root()
+    if faults := list(dict.fromkeys(audit.faults(root))):
+        raise PreregError("\n".join(faults))
+    entries = sum(1 for _ in root.glob("logbook/**/[!.]*.json"))
+    print(f"The logbook is whole ({entries} in all), and every sealed plan matches its seal.")
+
+
+def _root() -> Path:
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if (folder / "prereg").is_dir():
+            return folder
+    raise PreregError(
+        f"{here} is in no project: there is no prereg/ folder. Start one: prereg new DIR"
+    )
+
+
+def _for_each(
+    names: list[str], action: Callable[[Path, "PlanFile"], None], *, anywhere: bool = False
+) -> None:
+    """Go through every plan, and only then report the faulty ones."""
+    from hashedcontext.lab import planfile
+
+    errors = []
+    for name in names:
+        path = Path(name).absolute()
+        try:
+            if not (path.is_file() or "/" in name or path.suffix.lower() in (".yaml", ".yml")):
+                action(_root(), planfile.load_study(_root(), name))
+            elif path.parent.name == "prereg" and path.suffix.lower() in (".yaml", ".yml"):
+                root = path.parent.parent.resolve()
+                action(root, planfile.load_study(root, path.stem))
+            elif anywhere:
+                action(Path.cwd(), planfile.load(Path.cwd(), path))
+            else:
+                raise PreregError(
+                    f"{name}: a plan is a .yaml file in the project's prereg/ folder. Move it there."
+                )
+        except PreregError as error:
+            errors.append(str(error))
+    if errors:
+        raise PreregError("\n".join(errors))
+
+
+def main() -> None:
+    without_traceback(app)

@@ -1,0 +1,124 @@
+"""A study's code: the plan's `code`, the project files that it imports, and those its commands name."""
+
+import ast
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from hashedcontext.lab.files import digest_of_path, digest_of_value, files_in
+from hashedcontext.lab.plan import Plan
+
+# Drawing and the framework cannot change a measurement, and the rest is output.
+NEVER = ("analysis/", "hashedcontext/lab/", "results/", "figures/", "logbook/", "prereg/", ".venv/")
+WRITES = (">", ">>", "-o", "--output", "tee", "touch")
+
+
+@dataclass(frozen=True)
+class Code:
+    files: dict[str, str]
+    """Each file's digest, by its path in the project."""
+    reads_config: bool
+
+    @property
+    def digest(self) -> str:
+        return digest_of_value(self.files)
+
+
+def code_of(root: Path, plan: Plan) -> Code:
+    pending = list(_entry_points(root, plan))
+    beside = [(root / plan.code).parent] if plan.code else []
+    files: dict[str, str] = {}
+    reads_config = False
+    while pending:
+        path = pending.pop()
+        name = path.relative_to(root).as_posix()
+        if name in files or name.startswith(NEVER):
+            continue
+        files[name] = digest_of_path(path)
+        for node in ast.walk(_tree(path)) if path.suffix == ".py" else ():
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                pending += _imported(node, path, [root, path.parent, *beside])
+            elif isinstance(node, ast.Attribute) and node.attr == "config":
+                reads_config = True
+    return Code(dict(sorted(files.items())), reads_config)
+
+
+def names_defined(code: Path) -> set[str] | None:
+    """Every name that a module binds anywhere; None where `import *` hides some."""
+    names: set[str] = set()
+    for node in ast.walk(_tree(code / "__init__.py" if code.is_dir() else code)):
+        match node:
+            case ast.FunctionDef(name=name) | ast.Name(id=name, ctx=ast.Store()):
+                names.add(name)
+            case ast.alias(name=name, asname=alias):
+                names.add(alias or name)
+    return None if names & {"*", "__getattr__"} else names
+
+
+def _entry_points(root: Path, plan: Plan) -> Iterator[Path]:
+    if plan.code:
+        path = root / plan.code
+        yield from files_in(path) if path.is_dir() else [path]
+        yield from _module(root, Path(plan.code).parts[:-1])
+    named: set[Path] = set()
+    written: set[Path] = set()
+    for arm in plan.arms.values():
+        if isinstance(arm.requires, str):
+            named.update(_named(root, arm.requires))
+        words = _words(arm.command or "")
+        for before, word in zip(["", *words], words, strict=False):
+            if before == "-m":
+                named.update(_module(root, (*word.split("."), "__main__")))
+            files = {*_named(root, word), *_named(root, word.partition("=")[2])}
+            (written if before in WRITES else named).update(files)
+    # A file that a command writes is not its code, and would change the digest in mid-run.
+    yield from named - written
+
+
+def _words(command: str) -> list[str]:
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        words = list(lexer)
+    except ValueError:
+        words = re.split(r"[\s'\"]+", command)
+    # `sh -c "python run.py"` names a file too.
+    return words + [part for word in words if " " in word for part in word.split()]
+
+
+def _named(root: Path, word: str) -> Iterator[Path]:
+    path = root / word
+    try:
+        if path.is_relative_to(root) and ".." not in Path(word).parts and path.is_file():
+            yield path
+    except OSError:
+        return  # Too long to be a file's name.
+
+
+def _imported(node: ast.Import | ast.ImportFrom, file: Path, bases: list[Path]) -> Iterator[Path]:
+    start: tuple[str, ...] = ()
+    if isinstance(node, ast.ImportFrom):
+        start = tuple(node.module.split(".")) if node.module else ()
+        if node.level:
+            above = file.parents[min(node.level, len(file.parents)) - 1]
+            bases = [above] if above.is_relative_to(bases[0]) else []
+    for base in bases:
+        for alias in node.names:
+            yield from _module(base, (*start, *alias.name.split(".")))
+
+
+def _module(base: Path, parts: tuple[str, ...]) -> Iterator[Path]:
+    """The files that importing a dotted name runs, those of its packages included."""
+    for depth in range(1, len(parts) + 1):
+        path = base.joinpath(*parts[:depth])
+        candidates = (path / "__init__.py", Path(f"{path}.py"))
+        yield from (file for file in candidates if file.is_file())
+
+
+def _tree(path: Path) -> ast.Module:
+    try:
+        return ast.parse(path.read_bytes())
+    except (SyntaxError, ValueError, RecursionError):
+        return ast.Module([], [])  # The trial that imports it reports the fault.

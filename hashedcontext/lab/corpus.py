@@ -1,0 +1,140 @@
+"""Inputs pinned by digest: fetched once, checked, and kept read-only in a cache."""
+
+import fnmatch
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hashedcontext.lab import sources
+from hashedcontext.lab.errors import PreregError, Unavailable
+from hashedcontext.lab.files import (
+    cache_folder,
+    digest_of_path,
+    digest_of_value,
+    files_in,
+    locked,
+    read_json,
+    remove,
+    write_json,
+)
+from hashedcontext.lab.plan import Corpus, Plan
+from hashedcontext.lab.unpack import is_archive, unpack
+
+
+def named_by(plan: Plan, manifest: dict[str, Any]) -> dict[str, Corpus]:
+    return {
+        name: named if isinstance(named, Corpus) else Corpus.model_validate(manifest[named or name])
+        for name, named in plan.corpora.items()
+    }
+
+
+def pin(root: Path, name: str, corpus: Corpus) -> str:
+    """The digest of a corpus that has none yet, as it is now."""
+    if corpus.path and (root / corpus.path).exists():
+        return digest_of_path(root / corpus.path)
+    return _admit(root, name, corpus, None)
+
+
+def obtain(root: Path, name: str, corpus: Corpus, digest: str) -> Path:
+    """Where trials find the corpus. A wrong digest is an error, and no source is `Unavailable`."""
+    with locked(_slot(corpus, digest).with_suffix(".lock")):
+        if not is_intact(corpus, digest):
+            _admit(root, name, corpus, digest)
+    return next((_slot(corpus, digest) / "content").iterdir())
+
+
+def check_original(root: Path, name: str, corpus: Corpus, digest: str) -> None:
+    """A local corpus that was edited must be noticed, though its cached copy is still good."""
+    if corpus.path and (root / corpus.path).exists():
+        _expect(name, corpus.path, digest_of_path(root / corpus.path), digest)
+
+
+def is_intact(corpus: Corpus, digest: str) -> bool:
+    """Whether the cached copy is there, untouched. File modes alone would not stop root."""
+    slot = _slot(corpus, digest)
+    try:
+        return bool(read_json(slot / "stamp.json") == _stamp(slot / "content"))
+    except (OSError, ValueError):
+        return False
+
+
+def _slot(corpus: Corpus, digest: str) -> Path:
+    # The same bytes may be wanted under another name, or not unpacked.
+    form = digest_of_value([sources.file_name(corpus), corpus.kind == "path"])[:6]
+    return cache_folder() / "corpora" / f"{digest}-{form}"
+
+
+def _stamp(content: Path) -> str:
+    found = ((file, file.stat()) for file in files_in(content))
+    return digest_of_value(
+        [(str(f.relative_to(content)), s.st_size, s.st_mtime_ns) for f, s in found]
+    )
+
+
+def _admit(root: Path, name: str, corpus: Corpus, expected: str | None) -> str:
+    (cache_folder() / "corpora").mkdir(parents=True, exist_ok=True)
+    work = Path(tempfile.mkdtemp(prefix=".partial-", dir=cache_folder() / "corpora"))
+    try:
+        (work / "fetched").mkdir()
+        fetched = _from_mirror(name, corpus, expected, work / "fetched")
+        fetched = fetched or _from_source(root, name, corpus, work / "fetched")
+        digest = digest_of_path(fetched)
+        _expect(name, corpus.source, digest, expected or digest)
+        if is_intact(corpus, digest):
+            return digest
+        content = work / "slot" / "content"
+        content.mkdir(parents=True)
+        if fetched.is_file() and is_archive(fetched.name) and not corpus.path:
+            unpack(fetched, content / "unpacked")
+        else:
+            fetched.rename(content / fetched.name)
+        for path in [*content.rglob("*"), content]:
+            path.chmod(0o555 if path.is_dir() else path.stat().st_mode & 0o555)
+        write_json(work / "slot" / "stamp.json", _stamp(content))
+        remove(_slot(corpus, digest))
+        (work / "slot").rename(_slot(corpus, digest))
+        return digest
+    finally:
+        remove(work)
+
+
+def _from_source(root: Path, name: str, corpus: Corpus, folder: Path) -> Path:
+    try:
+        return sources.fetch(root, corpus, folder)
+    except Unavailable as reason:
+        raise Unavailable(
+            f'corpus "{name}" ({corpus.label}) is out of reach: {reason}. To supply it, put '
+            f"{sources.file_name(corpus)} in a folder and name that folder in $PREREG_MIRROR."
+        ) from None
+
+
+def _from_mirror(name: str, corpus: Corpus, expected: str | None, folder: Path) -> Path | None:
+    if not (named := os.environ.get("PREREG_MIRROR")):
+        return None
+    mirror, pattern = Path(named).expanduser(), sources.file_name(corpus)
+    if not mirror.is_dir():
+        raise PreregError(f"$PREREG_MIRROR names {named}, which is no folder. Correct or unset it.")
+    folders = [folder for folder in (mirror / name, mirror) if folder.is_dir()]
+    candidates = [
+        path
+        for inner in folders
+        for path in sorted(inner.iterdir())
+        if path.name in (pattern, expected) or fnmatch.fnmatch(path.name.lower(), pattern.lower())
+    ]
+    # Two models each have a tokenizer.json, so one that does not match need not be the last word.
+    for path in candidates:
+        if expected in (None, digest_of_path(path)):
+            return sources.copy(path, folder / pattern.replace("*", "any"))
+    if candidates and expected:
+        _expect(name, str(candidates[0]), digest_of_path(candidates[0]), expected)
+    return None
+
+
+def _expect(name: str, origin: str, found: str, expected: str) -> None:
+    if found != expected:
+        raise PreregError(
+            f'{origin}: wrong digest for corpus "{name}".\n  pinned  {expected}\n  found   {found}\n'
+            "Supply the pinned input or, if the change is meant, update any sha256 in the plan or "
+            "manifest and run `prereg amend`."
+        )

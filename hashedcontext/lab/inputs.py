@@ -1,0 +1,73 @@
+"""The corpora and environments that a study needs, and which of them are here."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hashedcontext.lab import corpus, environments
+from hashedcontext.lab.errors import Unavailable
+from hashedcontext.lab.files import digest_of_value
+from hashedcontext.lab.study import Study
+
+
+@dataclass
+class Inputs:
+    digests: dict[str, str] = field(default_factory=dict)
+    """Of each corpus that is here."""
+    missing_corpora: dict[str, str] = field(default_factory=dict)
+    missing_arms: dict[str, str] = field(default_factory=dict)
+    """Each with the reason."""
+    variables: list[str] = field(default_factory=list)
+    """Those that the plan passes on from the shell, and that are set."""
+
+    @property
+    def key(self) -> str:
+        present = [
+            self.digests,
+            sorted(self.missing_corpora),
+            sorted(self.missing_arms),
+            self.variables,
+        ]
+        return digest_of_value(present)[:12]
+
+    def why_not(self, arm: str) -> str | None:
+        return " ".join(self.missing_corpora.values()) or self.missing_arms.get(arm)
+
+
+def gather(study: Study) -> Inputs:
+    """Fetch and build whatever can be had."""
+    inputs = Inputs(variables=sorted(passed_on(study) & os.environ.keys()))
+    for name, source in study.corpora.items():
+        try:
+            digest = study.pinned_digest(name) or corpus.pin(study.root, name, source)
+            corpus.check_original(study.root, name, source, digest)
+            corpus.obtain(study.root, name, source, digest)
+            inputs.digests[name] = digest
+        except Unavailable as reason:
+            inputs.missing_corpora[name] = str(reason)
+    for name, arm in study.plan.arms.items():
+        try:
+            if arm.requires and not inputs.missing_corpora:
+                environments.obtain(study.root, arm.requires)
+        except Unavailable as reason:
+            inputs.missing_arms[name] = f'arm "{name}": {reason}'
+    return inputs
+
+
+def locate(study: Study, inputs: Inputs) -> tuple[dict[str, Path], dict[str, Path]]:
+    """The paths of the corpora and of the arms' environments, in this machine's cache."""
+    corpora = {
+        name: corpus.obtain(study.root, name, study.corpora[name], digest)
+        for name, digest in inputs.digests.items()
+    }
+    built = {
+        name: environments.obtain(study.root, arm.requires)
+        for name, arm in study.plan.arms.items()
+        if arm.requires and not inputs.why_not(name)
+    }
+    return corpora, built
+
+
+def passed_on(study: Study) -> set[str]:
+    declared = [study.plan.env, *(arm.env for arm in study.plan.arms.values())]
+    return {name for env in declared for name, value in env.items() if value is None}

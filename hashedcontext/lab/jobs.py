@@ -1,0 +1,35 @@
+"""The commands behind the rules: `python -m hashedcontext.lab.jobs CONFIG JOB ARGUMENT...`."""
+
+import json
+import sys
+from pathlib import Path
+
+from hashedcontext.lab import stages
+from hashedcontext.lab.errors import without_traceback
+from hashedcontext.lab.process import die_with_parent
+from hashedcontext.lab.study import Settings, Study
+
+
+def main(config: str, job: str, *arguments: str) -> None:
+    die_with_parent()
+    root, settings = Path.cwd(), Settings.parse(json.loads(config))
+    if job in ("conclude", "redraw"):
+        # Imported here, so that the many small jobs do not pay for Matplotlib.
+        from hashedcontext.lab import conclusion
+
+        if job == "conclude":
+            conclusion.conclude(root, settings, list(arguments))
+        else:
+            conclusion.redraw(root)
+        return
+    name, output = arguments[0], root / arguments[1]
+    study = Study.load(root, name, settings)
+    stages.require_unchanged(study, output)
+    if job == "prepare":
+        stages.prepare(study)
+    else:
+        {"measure": stages.measure, "record": stages.record}[job](study, output)
+
+
+if __name__ == "__main__":
+    without_traceback(lambda: main(*sys.argv[1:]))

@@ -1,0 +1,82 @@
+"""Where a measurement was made, told without naming the person or the machine."""
+
+import getpass
+import os
+import platform
+import re
+import socket
+import subprocess
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+OUTPUTS = ("logbook", "figures", "results", ".snakemake")
+_ABSOLUTE = re.compile(r"""(?<![\w.:/>)\]])(?:file://)?/(?:[^\s/'":]+/)*([^\s/'":]+)""")
+
+
+def setting(root: Path, environments: dict[str, Path]) -> dict[str, Any]:
+    commit = git(root, "rev-parse", "HEAD")
+    ignored = [f":(exclude){name}" for name in OUTPUTS] + [":(exclude,glob)**/__pycache__/**"]
+    return {
+        "commit": commit,
+        "dirty": bool(git(root, "status", "--porcelain", "--", ".", *ignored)) if commit else None,
+        "python": platform.python_version(),
+        "hardware": _hardware(),
+        "packages": _packages(map(Path, sys.path)),
+        "environments": {
+            arm: _packages(folder.glob("lib/python*/site-packages"))
+            for arm, folder in environments.items()
+        },
+    }
+
+
+def git(root: Path, *arguments: str) -> str | None:
+    """Git's output, or None outside a repository."""
+    command = ["git", "--no-optional-locks", *arguments]
+    try:
+        done = subprocess.run(command, cwd=root, capture_output=True, text=True, errors="replace")
+    except OSError:
+        return None
+    return None if done.returncode else done.stdout.strip()
+
+
+def scrub(text: str, places: dict[str, Path], secrets: Iterable[str] = ()) -> str:
+    """A message made fit for the logbook. `places` gives folders a name to stand under."""
+    for secret in secrets:
+        text = text.replace(secret, "<secret>") if len(secret) >= 4 else text
+    places = {"<python>": Path(sys.prefix), "<home>": Path.home(), **places}
+    for name, folder in sorted(places.items(), key=lambda place: -len(str(place[1]))):
+        if folder.parent != folder:
+            text = text.replace(f"{folder}/", f"{name}/" if name else "")
+            text = re.sub(rf"{re.escape(str(folder))}(?![\w-])", name or ".", text)
+    text = _ABSOLUTE.sub(r"…/\1", text)
+    names = {socket.gethostname(): "<host>", socket.gethostname().split(".")[0]: "<host>"}
+    with suppress(KeyError, OSError):
+        names[getpass.getuser()] = "<user>"
+    for name, stand_in in names.items():
+        text = re.sub(rf"\b{re.escape(name)}\b", stand_in, text) if name else text
+    return text.encode(errors="replace").decode()
+
+
+def _hardware() -> dict[str, Any]:
+    cpu = platform.machine()
+    with suppress(OSError):
+        named = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+        cpu = named[1] if named else cpu
+    if sys.platform == "darwin":
+        cpu = subprocess.getoutput("sysctl -n machdep.cpu.brand_string")
+    return {
+        "cpu": cpu,
+        "cores": os.cpu_count(),
+        "memory_gib": round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30),
+        # The rest of a kernel's release can name a host or its builder.
+        "system": f"{platform.system()} {platform.release().split('-')[0]} {platform.machine()}",
+    }
+
+
+def _packages(folders: Iterable[Path]) -> dict[str, str]:
+    # The folders' names say it all, and reading each one's metadata takes a hundred times longer.
+    found = (info.stem.partition("-") for folder in folders for info in folder.glob("*.dist-info"))
+    return dict(sorted((name.lower().replace("_", "-"), version) for name, _, version in found))

@@ -1,0 +1,59 @@
+"""A plan as it runs at one scale."""
+
+import itertools
+from typing import Any
+
+from hashedcontext.lab.plan import Plan
+
+SCALES = ("smoke", "standard", "paper")
+RECORDED = ("standard", "paper")
+FIXED_KEYS = ("format", "question", "code", "hypotheses", "scales")
+
+Written = dict[str, Any]
+"""A plan as plain data, with only the keys that its author wrote."""
+
+
+def merged(written: Written, scale: str) -> Written:
+    """The plan with one scale's overrides applied."""
+    override = (written.get("scales") or {}).get(scale) or {}
+    result: Written = _merge(written, override)
+    for key in ("arms", "corpora", "env"):
+        # These may be spelt as a list of names, on either side.
+        base, over = written.get(key), override.get(key)
+        if isinstance(base, dict) and isinstance(over, list) and _names(over):
+            result[key] = {name: base.get(name) for name in over}
+        elif isinstance(base, list) and isinstance(over, dict) and _names(base):
+            result[key] = dict.fromkeys(base) | over
+    return result
+
+
+def plan_at(written: Written, scale: str, *, pilot: bool = False) -> Plan:
+    """Smoke has one replicate unless it asks for more, and a pilot has seeds of its own."""
+    scales = written.get("scales") or {}
+    if pilot and scale != "smoke" and "pilot" in scales:
+        scale = "pilot"
+    plan = Plan.model_validate(merged(written, scale))
+    asked = (scales.get(scale) or {}).get("design") or {}
+    seeds, invocations = plan.design.seeds, plan.design.invocations
+    if scale == "smoke":
+        seeds, invocations = asked.get("seeds", seeds[:1]), asked.get("invocations", 1)
+    if pilot and not (scale == "pilot" and "seeds" in asked):
+        taken = study_seeds(written)
+        blocks = (range(start, start + len(seeds)) for start in itertools.count(1000, 1000))
+        seeds = list(next(block for block in blocks if taken.isdisjoint(block)))
+    design = plan.design.model_copy(update={"seeds": seeds, "invocations": invocations})
+    return plan.model_copy(update={"design": design})
+
+
+def study_seeds(written: Written) -> set[int]:
+    return {seed for scale in RECORDED for seed in plan_at(written, scale).design.seeds}
+
+
+def _merge(base: Any, override: Any) -> Any:
+    if isinstance(base, dict) and isinstance(override, dict):
+        return base | {key: _merge(base.get(key), value) for key, value in override.items()}
+    return override
+
+
+def _names(values: list[Any]) -> bool:
+    return all(isinstance(value, str) for value in values)

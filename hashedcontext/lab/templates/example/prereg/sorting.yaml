@@ -1,0 +1,40 @@
+# yaml-language-server: $schema=../plan.schema.json
+# The file's name is the study's name. Until it is sealed it is a draft, and runs as a pilot.
+format: 1
+question: Is sorting with key= at least twice as fast as with a comparator?
+
+# One function an arm. An arm may instead be a command in any language.
+code: studies/sorting.py
+arms: [key, comparator]
+
+# Every arm runs at every level, for every seed and invocation, each time in a fresh process.
+factors:
+  size: [1000, 10000]
+design: {seeds: [42, 43, 44], invocations: 3, alpha: 0.05, timeout: 60s}
+
+metrics:
+  seconds: {kind: measured, unit: s}  # noisy
+  calls: {kind: exact}                # must repeat on every invocation
+  order: {kind: answer}               # must also agree between arms: fast and wrong is no win
+
+hypotheses:
+  twice_as_fast:
+    claim: key= takes less than half the time.
+    metric: seconds
+    where: {size: 10000}
+    ratio: key / comparator
+    below: 0.5
+    pairs: replicates                 # 9 pairs; `prereg check` says what they can show
+
+# A guard must hold in every trial, or the run is inadmissible.
+guards:
+  one_call_each: {arm: key, holds: calls <= size}
+
+# A control breaks an arm on purpose, to show that a guard or an answer can fail.
+controls:
+  recount: {arm: key, fault: call_twice, trips: one_call_each}
+  misorder: {arm: comparator, fault: keep_case, trips: order}
+
+# `--config scale=smoke` tries everything once, small, and tests no hypothesis.
+scales:
+  smoke: {factors: {size: [100]}}

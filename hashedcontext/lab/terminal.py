@@ -1,0 +1,44 @@
+"""Verdicts on the terminal."""
+
+from rich.console import Console
+from rich.text import Text
+
+from hashedcontext.lab import tables
+from hashedcontext.lab.findings import Finding
+from hashedcontext.lab.typeset import one_line, show
+
+COLOURS = {
+    "confirmed": "green",
+    "refuted": "red",
+    "inconclusive": "yellow",
+    "inadmissible": "bold red",
+}
+
+
+def verdict_lines(finding: Finding) -> list[Text]:
+    width = max((len(verdict.hypothesis) for verdict in finding.verdicts), default=0)
+    lines = []
+    for verdict in finding.verdicts:
+        claim = finding.plan.hypotheses[verdict.hypothesis]
+        facts = [
+            verdict.estimate is not None
+            and f"{show(verdict.estimate)} (bound: {tables.bound(claim)})",
+            verdict.pairs and f"{tables.wins(verdict)} wins",
+            verdict.p is not None and f"p = {tables.probability(verdict.p_adjusted)}",
+            *finding.flags(verdict),
+            not finding.shared_reason and tables.remark(verdict),
+        ]
+        word = (f"  {verdict.verdict:<13}", COLOURS.get(verdict.verdict, ""))
+        detail = one_line(", ".join(str(fact) for fact in facts if fact))
+        lines.append(Text.assemble(word, f" {verdict.hypothesis:<{width}}  {detail}".rstrip()))
+    if finding.shared_reason and not finding.problems:
+        lines.append(Text(f"  Not run: {one_line(finding.shared_reason)}"))
+    return lines + [
+        Text(f"  Inadmissible: {one_line(problem)}", "red") for problem in finding.problems
+    ]
+
+
+def say(*lines: Text | str) -> None:
+    console = Console(soft_wrap=True, markup=False, highlight=False, emoji=False)
+    for line in lines:
+        console.print(line)

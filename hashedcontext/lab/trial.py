@@ -1,0 +1,257 @@
+"""One trial, or one replicate's `setup`, in a process of its own: `python trial.py ORDER RESULT`.
+
+This file runs by path, in any arm's environment, and imports only what every interpreter has
+already loaded. Orders and results travel as marshalled files, so a stray `print` harms nothing.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import resource
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from pathlib import Path
+    from typing import Any, NoReturn
+
+MARSHAL_VERSION = 4
+MAX_ITEMS = 1_000_000
+MAX_DEPTH = 20
+BATCH_SECONDS = 0.0005
+VISITS = 8
+
+
+class Skipped(BaseException):
+    """Not an Exception, so that a study's own `except Exception` lets it through."""
+
+
+class Misreported(Exception):
+    """The study broke the framework's rules, rather than failing in its own code."""
+
+
+class _Scope:
+    def __init__(self, order: dict[str, Any]) -> None:
+        self.seed: int = order["seed"]
+        self.invocation: int = order["invocation"]
+        self._corpora: dict[str, str] = order["corpora"]
+
+    def corpus(self, name: str) -> Path:
+        """The read-only file or folder of a corpus that the plan declares."""
+        from pathlib import Path
+
+        if name not in self._corpora:
+            declared = ", ".join(self._corpora) or "none"
+            raise Misreported(f'there is no corpus "{name}". The plan declares: {declared}.')
+        return Path(self._corpora[name])
+
+    def skip(self, reason: str) -> NoReturn:
+        """Stop, and have what depends on this reported as `not run`, for this reason."""
+        raise Skipped(reason)
+
+
+class Replicate(_Scope):
+    """What `setup` is given."""
+
+    def __init__(self, order: dict[str, Any]) -> None:
+        super().__init__(order)
+        self.config: dict[str, Any] = order["config"]
+        self.cells: list[dict[str, Any]] = order["cells"]
+
+
+class Trial(_Scope):
+    """What an arm is given."""
+
+    def __init__(self, order: dict[str, Any]) -> None:
+        super().__init__(order)
+        self.factors: dict[str, Any] = order["factors"]
+        self.fault: str | None = order["fault"]
+        self.shared: Any = order["shared"]
+
+    def time(self, function: Callable[[], object], seconds: float = 0.2) -> float:
+        """The seconds that one call takes: the fastest of many short batches, after a warm-up.
+
+        Other work on the machine only ever adds time, in bursts, and often on one core at a time.
+        So batches are short, they visit the cores in turn, and the fastest counts. `seconds` is
+        how long to keep trying.
+        """
+
+        def batch(calls: int) -> float:
+            loop = range(calls)
+            start = time.perf_counter()
+            for _ in loop:
+                function()
+            return time.perf_counter() - start
+
+        batch(1)
+        calls = 1
+        while (best := batch(calls)) < BATCH_SECONDS:
+            calls *= 2
+        spent, batches, visits = best, 1, 0
+        while spent < seconds or (batches < 5 and spent < 5 * seconds):
+            if spent > (visits + 1) * seconds / VISITS:
+                visits += 1
+                move_to_core(visits)
+            took = batch(calls)
+            best, spent, batches = min(best, took), spent + took, batches + 1
+        return best / calls
+
+
+def move_to_core(number: int) -> None:
+    """Move there, but stay free to leave, so that threads started later may use every core."""
+    if hasattr(os, "sched_setaffinity"):
+        allowed = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, [allowed[number % len(allowed)]])
+        os.sched_setaffinity(0, allowed)
+
+
+def run_function(order: dict[str, Any]) -> dict[str, Any]:
+    function = getattr(load(order), order["arm"], None)
+    if not callable(function):
+        raise Misreported(f'{order["code"]} has no function "{order["arm"]}". Define it.')
+    wall, cpu = time.perf_counter(), cpu_seconds()
+    given = function(Trial(order))
+    rows = []
+    if hasattr(given, "__next__") or isinstance(given, (list, tuple)):
+        for row in given:
+            rows.append(declared(row, order["metrics"]))
+            if len(rows) > MAX_ITEMS:
+                raise Misreported(f"the arm yields over the limit of {MAX_ITEMS:,} items.")
+    elif given is not None:
+        rows.append(declared(given, order["metrics"]))
+    free = {"wall_seconds": time.perf_counter() - wall, "cpu_seconds": cpu_seconds() - cpu}
+    children = peak_of(resource.getrusage(resource.RUSAGE_CHILDREN))
+    return {"rows": rows, "free": {**free, "peak_bytes": max(own_peak(), children)}}
+
+
+def run_command(order: dict[str, Any]) -> dict[str, Any]:
+    # Started from this small process, because Linux counts the starter's memory in a child's peak.
+    # Python ignores SIGPIPE (13) and SIGXFSZ (25), and a pipeline needs them back.
+    start = time.perf_counter()
+    child = os.posix_spawn(
+        "/bin/sh", ["sh", "-c", order["command"]], os.environ, setsigdef=(13, 25)
+    )
+    _, status, usage = os.wait4(child, 0)
+    wall = time.perf_counter() - start
+    free = {"wall_seconds": wall, "cpu_seconds": usage.ru_utime + usage.ru_stime}
+    return {
+        "exit": os.waitstatus_to_exitcode(status),
+        "free": {**free, "peak_bytes": peak_of(usage)},
+    }
+
+
+def run_setup(order: dict[str, Any], ready: str) -> dict[str, Any]:
+    """Report what `setup` yields, and go on with it once the replicate closes our input."""
+    setup = getattr(load(order), "setup", None)
+    steps: Any = setup(Replicate(order)) if setup else None
+    pauses = hasattr(steps, "__next__")
+    report(ready, {"shared": plain(next(steps, None) if pauses else steps)})
+    while os.read(0, 1):
+        pass
+    if pauses:
+        for _ in steps:
+            raise Misreported("setup yields a second time. Yield once.")
+    return {}
+
+
+def load(order: dict[str, Any]) -> Any:
+    root, code = order["root"], os.path.normpath(order["code"])
+    sys.path.insert(0, root)
+    sys.path.append(os.path.dirname(os.path.join(root, code)))
+    # Bytecode is trusted by its source's size and second, so a quick edit could run the old code.
+    sys.dont_write_bytecode = True
+    name = (code[:-3] if code.endswith(".py") else code).replace("/", ".")
+    __import__(name)
+    return sys.modules[name]
+
+
+def declared(row: Any, metrics: list[str]) -> dict[str, Any]:
+    """A row's values as plain data. Of an undeclared key only the name is kept."""
+    if not hasattr(row, "items"):
+        raise Misreported(f"the arm gave a {type(row).__name__}. Give a mapping of metrics.")
+    return {str(k): plain(v) if k in metrics or k == "item" else None for k, v in row.items()}
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    if value is None or type(value) in (bool, int, float, str):
+        return value
+    if depth > MAX_DEPTH:
+        raise Misreported(
+            f"a value nests over the limit of {MAX_DEPTH} levels. Give a digest of it."
+        )
+    if isinstance(value, (bytes, bytearray)):
+        return value.hex()
+    if isinstance(value, (list, tuple, range)):
+        return [plain(item, depth + 1) for item in value]
+    if isinstance(value, dict):
+        return {str(key): plain(item, depth + 1) for key, item in value.items()}
+    if hasattr(value, "tolist"):
+        return plain(value.tolist(), depth + 1)
+    if isinstance(value, (str, os.PathLike)):
+        return "".join(os.fspath(value))
+    if hasattr(value, "__float__"):
+        return int(value) if isinstance(value, int) else float(value)
+    raise Misreported(f"a {type(value).__name__} cannot be recorded. Give numbers, text or lists.")
+
+
+def cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def peak_of(usage: resource.struct_rusage) -> int:
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def own_peak() -> int:
+    # Unlike ru_maxrss, this does not start from the size of the process that started us.
+    try:
+        with open("/proc/self/status", "rb") as status:
+            return int(status.read().split(b"VmHWM:")[1].split()[0]) * 1024
+    except (OSError, IndexError):
+        return peak_of(resource.getrusage(resource.RUSAGE_SELF))
+
+
+def cause_of(error: BaseException, root: str) -> str:
+    """The error, at the last line of the project's own code that it passed through."""
+    place, step = "", error.__traceback__
+    while step:
+        file = step.tb_frame.f_code.co_filename
+        if file.startswith(root + "/") and file != __file__ and "site-packages" not in file:
+            place = f"{file}:{step.tb_lineno}: "
+        step = step.tb_next
+    kind = "" if isinstance(error, Misreported) else f"{type(error).__name__}: "
+    return f"{place}{kind}{error}"
+
+
+def report(path: str, result: dict[str, Any]) -> None:
+    with open(path + ".partial", "wb") as file:
+        marshal.dump(result, file, MARSHAL_VERSION)
+    os.rename(path + ".partial", path)
+
+
+def main(order_path: str, result_path: str) -> None:
+    with open(order_path, "rb") as file:
+        order = marshal.load(file)
+    # The framework's modules must not hide the project's.
+    if sys.path[0] == os.path.dirname(os.path.realpath(__file__)):
+        del sys.path[0]
+    try:
+        if "ready" in order:
+            result = run_setup(order, order["ready"])
+        else:
+            result = run_command(order) if order["command"] else run_function(order)
+    except Skipped as reason:
+        result = {"skipped": str(reason)}
+    except (Exception, SystemExit) as error:
+        result = {"crashed": cause_of(error, order["root"])}
+    report(result_path, result)
+    if sys.modules.get("threading") and sys.modules["threading"].active_count() > 1:
+        os._exit(0)  # A thread that the study left running would keep the trial alive for ever.
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,136 @@
+"""Tables and numbers in Markdown, LaTeX and CSV. A user's text stays text in each."""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+Entry = str | int | float | None
+
+SYMBOLS = {
+    "−": "-",
+    "×": r"\times",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≈": r"\approx",
+    "±": r"\pm",
+    "→": r"\to",
+    "∞": r"\infty",
+    "\N{MICRO SIGN}": r"\mu",
+    **{
+        unicodedata.lookup(f"GREEK SMALL LETTER {name}"): "\\" + name
+        for name in ("alpha", "beta", "gamma", "delta", "epsilon", "mu", "sigma", "tau")
+    },
+}
+LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    **{character: "\\" + character for character in "&%$#_{}"},
+    **{character: rf"\ensuremath{{{command}}}" for character, command in SYMBOLS.items()},
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Entry]]
+
+    @property
+    def numeric(self) -> list[bool]:
+        """Which columns are set flush right."""
+        return [
+            all(
+                not isinstance(row[i], str) or re.fullmatch(r"[-+−]?[\d.,]+[%×]?|", str(row[i]))
+                for row in self.rows
+            )
+            for i in range(len(self.columns))
+        ]
+
+    def markdown(self, caption: str) -> str:
+        rule = ["--:" if right else "---" for right in self.numeric]
+        head, *body = (
+            [markdown(show(entry)) for entry in row] for row in (self.columns, *self.rows)
+        )
+        lines = "".join(f"| {' | '.join(row)} |\n" for row in (head, rule, *body))
+        return f"{markdown(caption)}\n\n{lines}" if caption else lines
+
+    def latex(self, caption: str) -> str:
+        """A `tabular` that needs no package. Columns of long text wrap."""
+        lengths = [
+            max(len(show(entry)) for entry in column)
+            for column in zip(self.columns, *self.rows, strict=True)
+        ]
+        shape = "".join(
+            "r" if right else r"p{0.25\linewidth}" if length > 30 else "l"
+            for right, length in zip(self.numeric, lengths, strict=True)
+        )
+        head, *body = (
+            " & ".join(latex(show(e)) for e in row) + " \\\\\n"
+            for row in (self.columns, *self.rows)
+        )
+        opening = f"% {one_line(caption)}\n\\begin{{tabular}}{{{shape}}}\n\\hline\n"
+        return f"{opening}{head}\\hline\n{''.join(body)}\\hline\n\\end{{tabular}}\n"
+
+    def csv(self) -> str:
+        """Numbers to twelve digits. Text that a spreadsheet would run gets a leading apostrophe."""
+
+        def cell(entry: Entry) -> Entry:
+            if isinstance(entry, float):
+                return "" if math.isnan(entry) else f"{entry:.12g}"
+            runs = isinstance(entry, str) and entry.lstrip().startswith(("=", "+", "-", "@"))
+            return f"'{entry}" if runs and not re.fullmatch(r"[-+][\d.]+%?", str(entry)) else entry
+
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(
+            map(cell, row) for row in (self.columns, *self.rows)
+        )
+        return text.getvalue()
+
+
+def show(entry: Entry) -> str:
+    if entry is None or entry != entry:
+        return ""
+    if isinstance(entry, str):
+        return entry
+    if math.isinf(entry):
+        return "∞" if entry > 0 else "−∞"
+    whole = abs(entry) < 1e15 and (abs(entry) >= 1000 or entry == int(entry))
+    text = f"{round(entry):,}" if whole else f"{entry:.4g}"
+    return re.sub(r"^-", "−", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def markdown(text: str) -> str:
+    # An underscore inside a word means nothing to Markdown, and names are full of them.
+    return re.sub(
+        r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?![\d.])", r"\\\g<0>", one_line(text)
+    )
+
+
+def latex(text: str) -> str:
+    return "".join(LATEX.get(character, character) for character in one_line(text))
+
+
+def slug(name: str, taken: set[str]) -> str:
+    """A file name for a user's name, unlike any taken even where case is ignored."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    stem = candidate = re.sub(r"[^\w-]+", "-", plain).strip("-")[:80] or "unnamed"
+    number = 1
+    while candidate.lower() in taken:
+        number += 1
+        candidate = f"{stem}-{number}"
+    taken.add(candidate.lower())
+    return candidate

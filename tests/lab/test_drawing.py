@@ -1,0 +1,114 @@
+import csv
+import errno
+import shutil
+import subprocess
+
+import pytest
+from projects import PLAN
+
+from hashedcontext.lab import plots
+from hashedcontext.lab.draw import draw
+
+NAME = "50%_faster & <b>#1</b> $x^$"
+ARM = "=cmd|a_b"
+SOURCE = f"""
+def slow(trial):
+    return {{"cost": 2 * trial.factors["n"] + trial.invocation**2, "curve": [1, 2, trial.invocation]}}
+globals()[{ARM!r}] = lambda trial: {{"cost": 1}}
+"""
+ANALYSIS = """
+from matplotlib.figure import Figure
+
+def figures(records):
+    figure = Figure((3, 2))
+    figure.subplots().plot(records.trials.cost, color=records.colours["slow"])
+    assert records.study("absent") is None
+    table = records.study("race").trials.groupby("arm").cost.max()
+    return {"../own": (figure, "Mine <i>."), "summary": table}
+"""
+
+
+@pytest.fixture
+def measured(project):
+    project.study(
+        source=SOURCE,
+        question="<script>alert(1)</script>?",
+        note="Simulated $\\bad$",
+        arms=[ARM, "slow"],
+        factors={"n": [1, 100]},
+        design={"seeds": [1], "invocations": 5},
+        metrics={"cost": {"kind": "measured", "unit": "µs"}, "curve": "series"},
+        hypotheses={NAME: PLAN["hypotheses"]["faster"] | {"ratio": f"{ARM} / slow"}},
+        guards=None,
+        controls=None,
+    )
+    project.seal()
+    project.measure()
+    return project
+
+
+def test_every_study_gets_its_files_and_users_text_stays_text(measured):
+    assert draw(measured.root, "standard") == []
+    folder = measured.root / "figures" / "standard"
+    assert {path.name for path in (folder / "race").iterdir()} == {
+        *(f"{name}.{suffix}" for name in ("bounds", "cost", "curve") for suffix in ("svg", "pdf")),
+        *(
+            f"{name}.{suffix}"
+            for name in ("hypotheses", "summary")
+            for suffix in ("md", "tex", "csv")
+        ),
+    }
+    page = (folder / "report.html").read_text()
+    assert "<script" not in page and "<b>#1" not in page and "://" not in page
+    assert "invocations of one seed vary by" in page
+    assert "Simulated" in (folder / "race" / "cost.svg").read_text()
+    assert r"\<b\>" in (folder / "claims.md").read_text()
+    with (folder / "race" / "summary.csv").open() as file:
+        assert list(csv.reader(file))[1] == ["1", "'" + ARM, "1"]
+    row = measured.verdicts()["race", NAME]
+    assert (row["wins"], row["pairs"], row["p"], row["amended_after_data"]) == (5, 5, 1 / 32, False)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_macros_and_tables_compile(measured):
+    draw(measured.root, "standard")
+    name = r"50\%_faster & <b>\#1</b> \$x\textasciicircum{}\$"
+    body = r"\input{figures/standard/race/hypotheses} \input{figures/standard/race/summary}"
+
+    def compiles(field):
+        quote = rf"\result{{race}}{{{name}}}{{{field}}}"
+        start = r"\documentclass{article}\input{figures/standard/macros}\begin{document}"
+        measured.write("paper.tex", rf"{start} {quote} {body} \end{{document}}")
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+        return subprocess.run(command, cwd=measured.root, capture_output=True).returncode == 0
+
+    assert compiles("estimate") and not compiles("estimat")
+
+
+def test_a_study_adds_its_own_and_a_broken_analysis_spares_the_rest(measured):
+    measured.write("analysis/race.py", ANALYSIS)
+    assert draw(measured.root, "standard") == []
+    folder = measured.root / "figures" / "standard" / "race"
+    assert (folder / "summary.csv").read_text() == f"arm,cost\n'{ARM},1\nslow,225\n"
+    assert "Simulated" in (folder / "own.svg").read_text()
+    measured.write("analysis/race.py", "def figures(records):\n    return records.trials['nope']")
+    (error,) = draw(measured.root, "standard")
+    assert error.startswith("analysis/race.py:2: KeyError")
+    assert (folder / "cost.svg").exists() and not (folder / "own.svg").exists()
+
+
+def test_a_full_disk_leaves_no_half_written_entry(project, monkeypatch):
+    project.study()
+
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr("os.fsync", full)
+        project.seal()
+    assert project.snapshot("logbook") == {}
+
+
+def test_many_points_are_summarised():
+    assert len(plots.thinned(range(1000))) == 1000
+    assert plots.thinned(range(100_001)) == list(range(0, 100_001, 1000))

@@ -1,0 +1,44 @@
+"""The three worked examples, as the manual runs them."""
+
+import shutil
+
+import pytest
+from projects import REPOSITORY, Project
+
+
+@pytest.fixture
+def new(tmp_path):
+    Project(tmp_path).command("prereg", "new", "my study")
+    return Project(tmp_path / "my study")
+
+
+def run(project, study):
+    shutil.copytree(REPOSITORY / "docs" / "examples", project.root, dirs_exist_ok=True)
+    assert "has no control" not in project.command("prereg", "check", study)
+    project.command("prereg", "seal", study)
+    project.snakemake(study)
+    return {name: row for (_, name), row in project.verdicts().items()}
+
+
+def test_a_python_timing(new):
+    assert run(new, "sorting")["twice_as_fast"]["pairs"] == 9
+
+
+@pytest.mark.skipif(not shutil.which("xz"), reason="xz is not installed")
+def test_commands_on_the_users_files(new):
+    verdicts = run(new, "compression")
+    assert (verdicts["smaller"]["verdict"], verdicts["slower"]["pairs"]) == ("confirmed", 9)
+
+
+def test_classifiers_over_ten_seeds(new):
+    verdicts = run(new, "classifiers")
+    assert [(row["verdict"], row["pairs"]) for row in verdicts.values()] == [
+        ("confirmed", 1000),
+        ("confirmed", 10),
+    ]
+
+
+def test_a_new_project_overwrites_nothing(new):
+    new.write("prereg/sorting.yaml", "mine")
+    assert "nothing was written" in new.command("prereg", "new", ".", status=1)
+    assert (new.root / "prereg" / "sorting.yaml").read_text() == "mine"

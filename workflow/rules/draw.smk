@@ -1,0 +1,29 @@
+# The targets declare no output. If they did, asking for figures would measure, and a non-zero
+# exit would delete the report that explains it.
+for target, studies in {"run": pipeline.names, **{name: [name] for name in pipeline.targets}}.items():
+
+    rule:
+        name:
+            target
+        input:
+            pipeline.listings(studies),
+            lambda _, studies=studies: pipeline.receipts(checkpoints._prepare, studies),
+        params:
+            studies=studies,
+        localrule: True
+        resources:
+            bench=1,
+        message:
+            "Drawing"
+        shell:
+            JOB + " conclude {params.studies:q}"
+
+
+rule figures:
+    localrule: True
+    resources:
+        bench=1,
+    message:
+        "Drawing"
+    shell:
+        JOB + " redraw"
