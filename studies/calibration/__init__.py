@@ -1,0 +1,15 @@
+"""The framework, measured by itself: its false alarms, its power, and what it costs."""
+
+from studies.calibration.drawing import draw, draw_10x_items, draw_10x_runs, draw_10x_studies
+from studies.calibration.experiments import experiments
+from studies.calibration.overhead import bare, trivial
+
+__all__ = [
+    "bare",
+    "draw",
+    "draw_10x_items",
+    "draw_10x_runs",
+    "draw_10x_studies",
+    "experiments",
+    "trivial",
+]

@@ -1,0 +1,38 @@
+"""A study within the study, in a trial's scratch folder, run by the framework's own code."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from hashedcontext.lab import inputs, planfile, seal
+from hashedcontext.lab.outcomes import Outcome
+from hashedcontext.lab.replicate import Runner, schedule
+from hashedcontext.lab.study import Settings, Study
+from studies.calibration import subjects
+
+
+def sealed(project: str, name: str, **keys: Any) -> Study:
+    """A sealed study whose arms are those of `subjects`."""
+    scratch = Path(os.environ["PREREG_SCRATCH"])
+    os.environ["PREREG_CACHE"] = str(scratch / "cache")
+    root = scratch / project
+    (root / "prereg").mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(subjects.__file__, root / "subjects.py")
+    (root / "empty.sh").write_text('"$PREREG_PYTHON" -m venv --without-pip "$PREREG_ENV"')
+    plan = {"format": 1, "question": name, "code": "subjects.py", **keys}
+    (root / "prereg" / f"{name}.yaml").write_text(json.dumps(plan))
+    seal.seal(root, planfile.load_study(root, name))
+    return Study.load(root, name, Settings.parse({}))
+
+
+def run(study: Study) -> list[Outcome]:
+    present, outcomes = inputs.gather(study), []
+    for replicate in study.plan.replicates:
+        trials = schedule(study.plan, *replicate)
+        Runner(study, present, *replicate).run(trials)
+        outcomes += trials
+    if stopped := next((outcome for outcome in outcomes if outcome.status != "ok"), None):
+        raise RuntimeError(f"an inner trial {stopped.status}: {stopped.cause}")
+    return outcomes

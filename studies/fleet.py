@@ -1,0 +1,176 @@
+"""The preprint's fleet: scripted agents on real code, their prompts counted under each layout."""
+
+import json
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from random import Random
+from statistics import fmean
+from typing import Any
+
+from baselines import current_turn_tail
+from baselines.compaction import Compaction
+from corpora import agents, repositories
+from corpora.prompts import Message, PrefixCache, Tokens
+from hashedcontext import Context, HashedContextError, Vault
+
+MAX_VAULT_BYTES = 2**25
+
+Rows = Iterator[dict[str, Any]]
+Layout = Callable[[list[Message]], list[Message]]
+"""From a conversation so far to the prompt that is sent for it."""
+
+
+def setup(replicate: Any) -> Iterator[dict[str, str]]:
+    """Script each agent once, so that it behaves the same under every layout."""
+    tokens, scripts = Tokens(replicate.corpus("tokenizer")), {}
+    with tempfile.TemporaryDirectory() as folder:
+        for cell in replicate.cells:
+            projects = [
+                repositories.repository(files, tokens.count) for files in _projects(replicate, cell)
+            ]
+            path = Path(folder, cell["profile"])
+            with path.open("w") as file:
+                # `agents` is the fleet over three consecutive seeds, and each takes its third.
+                for number in range(replicate.seed % 3, cell["agents"], 3):
+                    name = f"{cell['profile']}-{replicate.seed}-{number}"
+                    print(
+                        json.dumps([name, agents.script(cell["profile"], projects, Random(name))]),
+                        file=file,
+                    )
+            scripts[cell["profile"]] = str(path)
+        yield scripts
+
+
+def append_only(trial: Any) -> Rows:
+    return _fleet(trial, lambda _: list)
+
+
+def compaction(trial: Any) -> Rows:
+    return _fleet(trial, Compaction)
+
+
+def a(trial: Any) -> Rows:
+    return _library(trial, "a")
+
+
+def a_preprint(trial: Any) -> Rows:
+    return _library(trial, "a", then=current_turn_tail.trim)
+
+
+def b_10(trial: Any) -> Rows:
+    return _library(trial, "b", limit=10)
+
+
+def b_5(trial: Any) -> Rows:
+    return _library(trial, "b", limit=5)
+
+
+def b_never(trial: Any) -> Rows:
+    return _library(trial, "b")
+
+
+def _library(trial: Any, mode: str, limit: int | None = None, then: Layout = list) -> Rows:
+    with tempfile.TemporaryDirectory() as folder, Vault(Path(folder, "vault.db")) as vault:
+        limit = limit + 1 if limit and trial.fault == "rebase_late" else limit
+        context = Context(mode, vault, max_diffs_before_rebase=limit)
+        # Restored by a context that remembers nothing, and in Mode B from an empty vault.
+        reader = Context(mode, vault if mode == "a" else Vault(Path(folder, "empty.db")))
+        fault = FAULTS.get(trial.fault, list)
+
+        def layout(history: list[Message]) -> list[Message]:
+            return fault(then(context.compress({"messages": history})["messages"]))
+
+        def inspect(history: list[Message], sent: list[Message]) -> dict[str, int]:
+            try:
+                restored = reader.restore({"messages": sent})["messages"] == history
+            except HashedContextError:
+                restored = False
+            if vault.path.exists() and vault.path.stat().st_size > MAX_VAULT_BYTES:
+                vault.prune(unused_days=0)  # Or a fleet of 20,000 would leave gigabytes.
+            return {"restored": restored, "longest_chain": _longest_chain(sent)}
+
+        yield from _fleet(trial, lambda _: layout, inspect)
+
+
+def _fleet(
+    trial: Any,
+    new_layout: Callable[[Tokens], Layout],
+    inspect: Callable[[list[Message], list[Message]], dict[str, int]] = lambda *_: {},
+) -> Rows:
+    """Play every agent, and count each turn's prompt. `inspect` sees an agent's last."""
+    tokens = Tokens(trial.corpus("tokenizer"))
+    files = {
+        path: text for project in _projects(trial, trial.factors) for path, text in project.items()
+    }
+    by_turn: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    with Path(trial.shared[trial.factors["profile"]]).open() as scripts:
+        for name, script in map(json.loads, scripts):
+            layout, cache, last = new_layout(tokens), PrefixCache(tokens), 0
+            history: list[Message] = []
+            counts: Counter[str] = Counter()
+            for turn, messages in enumerate(agents.play(script, files)):
+                history += messages
+                sent = layout(history)
+                prompt, cached = cache.send(sent)
+                counts.update(
+                    turns=1,
+                    prompt=prompt,
+                    cached=cached,
+                    computed=prompt - cached,
+                    rewrites=int(cached < last),
+                )
+                by_turn[turn].append((prompt, prompt - cached))
+                last = prompt
+            yield {"item": name, **counts, **inspect(history, sent)}
+    yield {
+        "prompt_by_turn": [round(fmean(prompt for prompt, _ in turn)) for turn in by_turn.values()],
+        "computed_by_turn": [
+            round(fmean(computed for _, computed in turn)) for turn in by_turn.values()
+        ],
+    }
+
+
+def _projects(scope: Any, cell: dict[str, Any]) -> list[dict[str, str]]:
+    return [repositories.texts(name, scope.corpus(name)) for name in cell["projects"].split()]
+
+
+def _longest_chain(sent: list[Message]) -> int:
+    """The most diffs of one file since it last went out whole, read off the prompt."""
+    paths, chains, longest = {}, Counter[str](), 0
+    for message in sent:
+        for call in message.get("tool_calls", ()):
+            if call["function"]["name"] == "read_file":
+                paths[call["id"]] = call["function"]["arguments"]
+        if (path := paths.get(message.get("tool_call_id"))) and not message["content"].startswith(
+            "[HASH_STUB]"
+        ):
+            chains[path] = chains[path] + 1 if message["content"].startswith("[FILE_DIFF]") else 0
+            longest = max(longest, chains[path])
+    return longest
+
+
+def _changing_first(marker: str, change: Callable[[str, int], str]) -> Layout:
+    """A fault in the first message that begins with the marker; `change` gets the prompt's length."""
+
+    def fault(sent: list[Message]) -> list[Message]:
+        for index, message in enumerate(sent):
+            if message["content"].startswith(marker):
+                changed = message | {"content": change(message["content"], len(sent))}
+                return [*sent[:index], changed, *sent[index + 1 :]]
+        return sent
+
+    return fault
+
+
+FAULTS: dict[str, Layout] = {
+    "corrupt_diff": _changing_first("[FILE_DIFF]", lambda text, _: text.replace("\n+", "\n+ ", 1)),
+    "corrupt_stub": _changing_first(
+        "[HASH_STUB]", lambda text, _: text[:-35] + "0" * 8 + text[-27:]
+    ),
+    # As a proxy would that kept a running count in an old message.
+    "rewrite_history": _changing_first(
+        "[HASH_STUB]", lambda text, n: text.replace("\n[/", f" ({n})\n[/")
+    ),
+}
