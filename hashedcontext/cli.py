@@ -40,7 +40,8 @@ def stats(path: VaultPath = None) -> None:
     """Count the entries and their bytes."""
     with Vault(path) as vault:
         entries, original, stored = vault.stats() if vault.path.exists() else (0, 0, 0)
-    print(f"vault     {vault.path}\nentries   {entries:,}")
+    state = "" if vault.path.exists() else " (there is no vault here yet)"
+    print(f"vault     {vault.path}{state}\nentries   {entries:,}")
     print(f"original  {original:,} bytes\nstored    {stored:,} bytes")
 
 

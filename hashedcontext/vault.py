@@ -56,6 +56,8 @@ class Vault:
 
     def put(self, data: bytes) -> str:
         """Store `data` and return its digest. Storing it again mends a corrupt entry."""
+        if isinstance(data, str):
+            raise TypeError("A vault stores bytes. Give text.encode().")
         digest = sha256(data).hexdigest()
         self._store([(digest, data)])
         return digest
@@ -204,6 +206,8 @@ def _open(path: Path) -> sqlite3.Connection:
     # left unopened, since closing any descriptor would drop this process's locks on it.
     with suppress(FileExistsError):
         os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+    if not path.is_file():
+        raise VaultError(f"{path} is not a plain file, so it cannot be a vault. Name another.")
     db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     deadline = time.monotonic() + BUSY_SECONDS
     while True:

@@ -60,7 +60,7 @@ class LazyTail:
             elif path is None or path not in shown:
                 raise RestoreError(
                     f"The reference to {reference.digest[:12]} follows no copy of its file. "
-                    "Restore the whole request, as `compress` returned it."
+                    "Restore the whole request, in the mode that compressed it."
                 )
             else:
                 text = diff.apply(shown[path], reference.hunks) if reference.hunks else shown[path]

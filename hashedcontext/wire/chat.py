@@ -5,7 +5,7 @@ from typing import Any
 
 from hashedcontext.observation import Observation, Rewrite
 from hashedcontext.wire import Request
-from hashedcontext.wire.tools import NOTHING, Action
+from hashedcontext.wire.tools import NOTHING, Action, is_failure
 
 
 class ChatConversation:
@@ -29,23 +29,33 @@ class ChatConversation:
                 action = calls.get(call_id, NOTHING) if isinstance(call_id, str) else NOTHING
                 content = message.get("content")
                 if isinstance(content, str):
-                    self.observations.append(Observation(content, action.read, action.edited))
+                    read = action.read if action.read and not is_failure(content) else None
+                    self.observations.append(Observation(content, read, action.edited))
                     self._places.append((index, None))
-                elif isinstance(content, list):
+                elif isinstance(content, list) and content:
                     self._observe_parts(index, content, action)
+                elif action.edited:
+                    # No mode changes an empty text, but the edit must still be known.
+                    self.observations.append(Observation("", None, action.edited))
+                    self._places.append((index, None))
             elif role == "assistant" and isinstance(message.get("tool_calls"), list):
                 for call in message["tool_calls"]:
                     try:
-                        function = call["function"]
-                        calls[call["id"]] = actions[function["name"], function["arguments"]]
+                        calls[call["id"]] = NOTHING
+                        # A custom tool, such as apply_patch, takes free text instead of JSON.
+                        tool = call.get("function") or call["custom"]
+                        calls[call["id"]] = actions[
+                            tool["name"], tool.get("arguments") or tool["input"]
+                        ]
                     except (KeyError, TypeError, AttributeError):
-                        continue  # A call of another shape reads no file that we know of.
+                        continue  # A call of another shape touches no file that we know of.
 
     def _observe_parts(self, index: int, content: list[Any], action: Action) -> None:
         # Of several parts, none is known to be the whole file.
-        read = action.read if len(content) == 1 else None
+        alone = len(content) == 1
         for part, block in enumerate(content):
             if isinstance(block, dict) and isinstance(block.get("text"), str):
+                read = action.read if alone and not is_failure(block["text"]) else None
                 self.observations.append(Observation(block["text"], read, action.edited))
                 self._places.append((index, part))
 
@@ -63,7 +73,7 @@ class ChatConversation:
         for (index, part), was, text in zip(
             self._places, self.observations, rewrite.texts, strict=True
         ):
-            if text is was.text:
+            if text == was.text:
                 continue
             message = messages[index] = messages[index].copy()
             if part is None:

@@ -31,6 +31,11 @@ EDIT_TOOLS = frozenset(
 EDITORS = frozenset({"str_replace_editor", "str_replace_based_edit_tool"})
 PATH_ARGUMENTS = ("path", "file_path", "filePath", "absolute_path", "target_file", "filename")
 _PATCHED = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: ([^\r\n]+)", re.MULTILINE)
+# Chat Completions has no flag for a call that failed, so this goes by how tools word it.
+_FAILURE = re.compile(
+    r"(?:<tool_use_error>|(?:\w{0,30}Error|error|ERROR|ENOENT|EACCES)[: ]|Failed to |Cannot |No such file"
+    r"|File not found|File does not exist|Permission denied)[^\n]{0,1000}\n?"
+)
 
 
 class Action(NamedTuple):
@@ -41,6 +46,11 @@ class Action(NamedTuple):
 NOTHING = Action()
 
 
+def is_failure(result: str) -> bool:
+    """Whether a read's result is one line of error, which must not displace the file's text."""
+    return _FAILURE.fullmatch(result) is not None
+
+
 def action_of(name: str, arguments: str) -> Action:
     """What a call does to files. A call that is not understood does nothing."""
     name = name.lower()
@@ -49,7 +59,7 @@ def action_of(name: str, arguments: str) -> Action:
     try:
         parsed = json.loads(arguments)
     except (ValueError, RecursionError):
-        return NOTHING
+        parsed = {"input": arguments}
     if not isinstance(parsed, dict):
         return NOTHING
     given = {key: value for key, value in parsed.items() if value is not None}

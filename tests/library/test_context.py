@@ -157,3 +157,25 @@ def test_bad_arguments_say_what_to_give():
         Context("b", max_diffs_before_rebase=-1)
     with pytest.raises(TypeError, match="as a dict"):
         Context("b").compress([])
+
+
+@pytest.mark.parametrize("mode", "ab")
+def test_a_failed_read_does_not_displace_the_file(mode):
+    body = request(read("a.py", SOURCE), read("a.py", "Error: permission denied"))
+    sent = Context(mode).compress(body)
+    assert results(sent)[1] == "Error: permission denied"
+    assert any(SOURCE in (message["content"] or "") for message in sent["messages"])
+    assert Context(mode).restore(sent) == body
+
+
+@pytest.mark.parametrize("result", ["Done.", None, []])
+def test_a_custom_call_that_reuses_an_id_is_its_own_call(result):
+    body = request(read("a.py", SOURCE))
+    call = {"id": "call_0", "custom": {"name": "apply_patch", "input": "*** Update File: a.py\n"}}
+    body["messages"] += [
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "call_0", "content": result},
+    ]
+    *history, tail = Context("a").compress(body)["messages"]
+    assert history[-1]["content"] == result
+    assert "state: EDITED" in tail["content"] and SOURCE in tail["content"]

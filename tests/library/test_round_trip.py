@@ -11,7 +11,7 @@ from hashedcontext.memo import Memo
 
 DIGEST = "0" * 64
 AWKWARD = [
-    *["\n", "\r\n", "\r", "\\", "\ud800", "\udc00", "\u2028", "\0", "@@ -1,1 +1,1 @@\n"],
+    *["\n", "\r\n", "\r", "\\", "\ud800", "\udc00", "\u2028", "\0", "Error: ", "@@ -1,1 +1,1 @@\n"],
     *["[HASH_STUB]", "\\[FILE_DIFF]", "[/LIVE_FILE]", "[/FILE_DIFF]", diff.NO_NEWLINE],
     markers.stub("a", DIGEST, markers.CACHED),
     markers.file_diff("a", DIGEST, "@@ -1,1 +1,1 @@\n-a\n+b\n"),
