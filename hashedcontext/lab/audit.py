@@ -5,11 +5,11 @@ from pathlib import Path
 
 from rich.text import Text
 
-from hashedcontext.lab import findings, planfile, provenance, seal, terminal
+from hashedcontext.lab import corpus, findings, planfile, provenance, seal, terminal
 from hashedcontext.lab.code import code_of
 from hashedcontext.lab.errors import PreregError
 from hashedcontext.lab.files import read_json
-from hashedcontext.lab.logbook import RESTORE, Logbook
+from hashedcontext.lab.logbook import RESTORE, Entry, Logbook
 from hashedcontext.lab.scales import RECORDED, plan_at
 
 
@@ -18,11 +18,12 @@ def studies(root: Path) -> list[str]:
 
 
 def status(root: Path, study: str) -> list[Text | str]:
+    file = None
     try:
         file = planfile.load_study(root, study)
-        entry = seal.in_force(root, file)
+        entry = _in_force(root, file)
     except PreregError as error:
-        word = "edited" if "after it was sealed" in str(error) else "faulty"
+        word = "edited" if file else "faulty"
         return [
             Text(f"{study}: {word}", "bold"),
             *(f"  {line}" for line in str(error).splitlines()),
@@ -47,23 +48,41 @@ def faults(root: Path) -> Iterator[str]:
     logbook = Logbook(root)
     yield from logbook.faults()
     # No entry names the newest, so only git or a receipt can miss it.
-    deleted = provenance.git(
-        root, "diff", "HEAD", "--name-only", "--relative", "--diff-filter=D", "--", "logbook"
+    only = ("--name-only", "--relative", "--no-renames", "--diff-filter=D", "--", "logbook")
+    listings = (
+        provenance.git(root, *how, *only) for how in (["diff", "HEAD"], ["log", "--format="])
     )
-    for name in (deleted or "").splitlines():
-        yield f"{name}: this entry is missing. {RESTORE}"
+    deleted = {
+        name
+        for listing in listings
+        for name in (listing or "").splitlines()
+        if name.endswith(".json")
+    }
+    for name in sorted(deleted):
+        if not (root / name).exists():
+            yield f"{name}: this entry is missing. {RESTORE}"
     for receipt in (
         path for scale in RECORDED for path in root.glob(f"results/{scale}/*/*/*/receipt.json")
     ):
         name = read_json(receipt)["entry"]
-        if not (root / name).exists() and name not in (deleted or ""):
+        if not (root / name).exists() and name not in deleted:
             yield f"{name}: this run is missing. Run snakemake again: it is recorded from results/."
     present = planfile.find(root)
     for study in logbook.studies():
         try:
             if study in present:
-                seal.in_force(root, planfile.load_study(root, study))
+                _in_force(root, planfile.load_study(root, study))
             elif logbook.plans(study):
                 yield f"prereg/{study}.yaml: this plan is sealed, but its file is missing. Restore it."
         except PreregError as error:
             yield str(error)
+
+
+def _in_force(root: Path, file: planfile.PlanFile) -> Entry | None:
+    """The entry that a plan matches, and its local corpora too."""
+    entry = seal.in_force(root, file)
+    for scale in RECORDED:
+        for name, source in corpus.named_by(plan_at(file.written, scale), file.manifest).items():
+            if entry:
+                corpus.check_original(root, name, source, entry["digests"][source.label])
+    return entry

@@ -7,7 +7,7 @@ from hashedcontext.lab.findings import Finding
 from hashedcontext.lab.typeset import Table, latex, markdown, show
 
 MACROS = r"""% Generated from the logbook. Quote a figure with \result{study}{hypothesis}{field}.
-% Fields: estimate, percent, low, high, wins, pairs, p, p_adjusted, published, verdict.
+% Fields: estimate, percent, low, high, wins, pairs, p, p_adjusted, p_opposite, published, verdict.
 % A field that does not apply prints a dash, and an unknown name is an error.
 \providecommand{\result}[3]{%
   \ifcsname result/\detokenize{#1/#2/#3}\endcsname
@@ -24,7 +24,7 @@ def claims(finding: Finding) -> str:
         claim = finding.plan.hypotheses[verdict.hypothesis]
         rows.append([
             verdict.hypothesis, claim.claim, tables.bound(claim), show(verdict.estimate),
-            tables.wins(verdict), tables.probability(verdict.p_adjusted),
+            tables.wins(verdict), tables.deciding_p(verdict),
             ": ".join(filter(None, [finding.word(verdict), tables.remark(verdict)])),
         ])  # fmt: skip
     columns = ["Hypothesis", "Claim", "Bound", "Estimate", "Wins", "p (Holm)", "Verdict"]
@@ -48,6 +48,7 @@ def macros(finding: Finding) -> str:
             "percent": "" if percent is None else f"{percent:.1f}".replace("-", "−"),
             "p": tables.probability(verdict.p),
             "p_adjusted": tables.probability(verdict.p_adjusted),
+            "p_opposite": tables.probability(verdict.p_opposite),
             "published": show(finding.plan.hypotheses[verdict.hypothesis].published),
             "verdict": finding.word(verdict),
         }

@@ -32,7 +32,15 @@ def new(
     from hashedcontext.lab import scaffold
 
     studies = scaffold.new(folder.absolute(), paper=paper)
-    steps = [] if paper else ["prereg check", f"prereg seal {studies[0]}"]
+    steps = (
+        []
+        if paper
+        else [
+            "prereg check",
+            "snakemake --cores all --config scale=smoke",
+            f"prereg seal {studies[0]}",
+        ]
+    )
     print(
         f"Wrote {folder}, with {'these sealed plans' if paper else 'the draft'}: {', '.join(studies)}. Next:"
     )
@@ -64,6 +72,7 @@ def check(
 @app.command()
 def seal(plans: Annotated[list[str], typer.Argument(metavar="PLAN...", help=PLAN)]) -> None:
     """Fix plans in the logbook, before any data."""
+    from hashedcontext.lab.power import missing_code
     from hashedcontext.lab.seal import seal as seal_plan
 
     def one(root: Path, file: "PlanFile") -> None:
@@ -71,6 +80,8 @@ def seal(plans: Annotated[list[str], typer.Argument(metavar="PLAN...", help=PLAN
         print(
             f"{file.study} is {'' if is_new else 'already '}sealed: {entry.path.relative_to(root)}"
         )
+        for warning in missing_code(root, file):
+            print(f"Warning: {warning}")
         if is_new:
             print("Commit and push that file before you run: the push is what dates it.")
 
@@ -90,7 +101,7 @@ def amend(
         entry = amend_plan(root, file, why)
         print(f"{file.study} is amended: {entry.path.relative_to(root)}")
         print(*(f"  {describe(change)}" for change in entry["changes"]), sep="\n")
-        if entry["after_runs"]:
+        if entry["after_data"]:
             print('It has already run, so its verdicts will be flagged "amended after data".')
 
     _for_each([plan], one)

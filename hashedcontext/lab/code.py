@@ -1,6 +1,7 @@
 """A study's code: the plan's `code`, the project files that it imports, and those its commands name."""
 
 import ast
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -68,10 +69,16 @@ def _entry_points(root: Path, plan: Plan) -> Iterator[Path]:
         if isinstance(arm.requires, str):
             named.update(_named(root, arm.requires))
         words = _words(arm.command or "")
+        folder = ""
         for before, word in zip(["", *words], words, strict=False):
+            if before == "cd":
+                folder = str(Path(folder, word))
             if before == "-m":
                 named.update(_module(root, (*word.split("."), "__main__")))
-            files = {*_named(root, word), *_named(root, word.partition("=")[2])}
+            names = {
+                Path(base, name) for base in ("", folder) for name in (word, word.partition("=")[2])
+            }
+            files = {file for name in names for file in _named(root, os.path.normpath(name))}
             (written if before in WRITES else named).update(files)
     # A file that a command writes is not its code, and would change the digest in mid-run.
     yield from named - written

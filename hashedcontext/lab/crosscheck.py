@@ -12,6 +12,7 @@ from hashedcontext.lab.wording import subject
 from hashedcontext.lab.yamlfile import Place
 
 RESERVED = ("item", "arm", "seed", "invocation")
+NO_CELL = "selects no cell at any scale. Choose levels that occur together."
 
 Faults = Iterator[tuple[Place, str]]
 
@@ -93,10 +94,7 @@ class CrossCheck:
             ]
             yield from selection
             if not (selection or self.broken or any(compared(p, claim) for p in self.plans)):
-                yield (
-                    (*at, "where"),
-                    "selects no cell at any scale. Choose levels that occur together.",
-                )
+                yield (*at, "where"), NO_CELL
             for other in claim.given:
                 yield from self._known((*at, "given"), "hypotheses", other, plan.hypotheses)
         try:
@@ -130,7 +128,9 @@ class CrossCheck:
         for name, control in plan.controls.items():
             at: Place = ("controls", name)
             yield from self._known((*at, "arm"), "arms", control.arm, self.arms)
-            yield from self._where((*at, "where"), control.where)
+            yield from (selection := list(self._where((*at, "where"), control.where)))
+            if not (selection or self.broken or any(p.cells_at(control.where) for p in self.plans)):
+                yield (*at, "where"), NO_CELL
             guard = plan.guards.get(control.trips)
             if (
                 guard

@@ -30,8 +30,7 @@ class Finding:
     outcomes: list[Outcome] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
-    others: list[tuple[Entry, dict[str, str]]] = field(default_factory=list)
-    """The other runs, each with its verdicts."""
+    others: list[Entry] = field(default_factory=list)
 
     @property
     def pilot(self) -> bool:
@@ -65,18 +64,17 @@ class Finding:
         if self.shelf not in RECORDED:
             return False
         # The second case is a run on one branch, merged with an amendment from another.
-        runs = [
-            run for run in (self.run, *(run for run, _ in self.others)) if run and run["measured"]
-        ]
-        return any(entry.fields.get("after_runs") for entry in self.history) or any(
+        runs = [run for run in (self.run, *self.others) if run and run["measured"]]
+        return any(entry.fields.get("after_data") for entry in self.history) or any(
             run["plan_entry"] != self.history[-1].digest
             and run["plan_digest"] != self.history[-1]["plan_digest"]
             for run in runs
         )
 
     def earlier(self, verdict: Verdict) -> list[str]:
-        """What other runs found, where it differs."""
-        found = (words.get(verdict.hypothesis, "not run") for _, words in self.others)
+        """The verdicts on record that differ: of other runs, or of this one by another release."""
+        runs = [*self.others, self.run] if self.run else []
+        found = (run["verdicts"].get(verdict.hypothesis, "not run") for run in runs)
         differing = [word for word in found if word not in (verdict.verdict, "not run")]
         return list(dict.fromkeys(differing)) if self.shelf in RECORDED else []
 
@@ -85,7 +83,8 @@ class Finding:
         flags = ["amended after data"] if self.amended_after_data else []
         if verdict.verdict in ("confirmed", "refuted") and verdict.p is None:
             flags.insert(0, "no test")
-        return flags + [f"an earlier run: {word}" for word in self.earlier(verdict)]
+        earlier = " and ".join(self.earlier(verdict))
+        return [*flags, f"earlier: {earlier}"] if earlier else flags
 
     def word(self, verdict: Verdict) -> str:
         flags = self.flags(verdict)
@@ -93,7 +92,7 @@ class Finding:
 
     def as_json(self, verdict: Verdict) -> dict[str, Any]:
         """A verdict as `verdicts.json` has it."""
-        names = ("estimate", "low", "high", "wins", "pairs", "p", "p_adjusted")
+        names = ("estimate", "low", "high", "wins", "pairs", "p", "p_adjusted", "p_opposite")
         numbers = {name: getattr(verdict, name) for name in names}
         return {
             "study": self.study,
@@ -142,11 +141,7 @@ def find(root: Path, study: str, shelf: str) -> Finding | None:
         )
     shown = next((run for run in reversed(runs) if run["measured"]), runs[-1])
     finding = _judged(shown, history)
-    for run in runs:
-        if run is not shown:
-            # One at a time, so that memory does not grow with the logbook.
-            verdicts = _judged(run, history).verdicts if shelf in RECORDED else []
-            finding.others.append((run, {v.hypothesis: v.verdict for v in verdicts}))
+    finding.others = [run for run in runs if run is not shown]
     return finding
 
 

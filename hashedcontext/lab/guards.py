@@ -3,6 +3,7 @@
 import ast
 import math
 import operator
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
@@ -56,7 +57,8 @@ class Expression:
         try:
             tree = ast.parse(" ".join(text.split()), mode="eval").body
         except (SyntaxError, ValueError, RecursionError, MemoryError):
-            raise ValueError(f"is not an expression. {GRAMMAR}") from None
+            hint = "Compare with ==, not =." if re.search(r"(?<![<>=!])=(?!=)", text) else GRAMMAR
+            raise ValueError(f"is not an expression. {hint}") from None
         self.names: list[str] = []
         self._term = self._compile(tree, 0)
         if not self.names:

@@ -17,8 +17,8 @@ class Inputs:
     missing_corpora: dict[str, str] = field(default_factory=dict)
     missing_arms: dict[str, str] = field(default_factory=dict)
     """Each with the reason."""
-    variables: list[str] = field(default_factory=list)
-    """Those that the plan passes on from the shell, and that are set."""
+    variables: str = ""
+    """A digest of those that the plan passes on from the shell. It never leaves `results/`."""
 
     @property
     def key(self) -> str:
@@ -36,7 +36,9 @@ class Inputs:
 
 def gather(study: Study) -> Inputs:
     """Fetch and build whatever can be had."""
-    inputs = Inputs(variables=sorted(passed_on(study) & os.environ.keys()))
+    inputs = Inputs(
+        variables=digest_of_value([study.key, {n: os.environ.get(n) for n in passed_on(study)}])
+    )
     for name, source in study.corpora.items():
         try:
             digest = study.pinned_digest(name) or corpus.pin(study.root, name, source)

@@ -125,7 +125,9 @@ class Logbook:
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             whole = False
         if not whole:
-            raise PreregError(f"{name}: this entry was altered or moved. {RESTORE}")
+            raise PreregError(
+                f"{name}: this entry was altered, moved or had its keys reordered. {RESTORE}"
+            )
         body.pop("values", None)
         return Entry(digest, path, body)
 

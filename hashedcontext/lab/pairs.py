@@ -1,11 +1,11 @@
 """From a run's outcomes to the pairs that a hypothesis is tested on, in exact arithmetic."""
 
 import math
+import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
-from statistics import median_low
-from typing import Any
+from typing import Any, TypeVar
 
 from hashedcontext.lab.crosscheck import compared
 from hashedcontext.lab.errors import listed
@@ -13,6 +13,7 @@ from hashedcontext.lab.outcomes import Outcome
 from hashedcontext.lab.plan import Hypothesis, Plan, cell_label
 from hashedcontext.lab.signtest import exact
 
+T = TypeVar("T")
 Value = Fraction | int | float
 """A float only for ±infinity, or for NaN, which 0/0 gives and which wins nothing."""
 
@@ -45,13 +46,16 @@ class Pairing:
     def __init__(self, plan: Plan, outcomes: list[Outcome]) -> None:
         self._plan = plan
         self._trials: dict[Side, list[Outcome]] = defaultdict(list)
-        for outcome in outcomes:
+        for outcome in sorted(outcomes, key=lambda o: (o.seed, o.invocation)):
             if not outcome.control:
                 self._trials[outcome.arm, outcome.cell].append(outcome)
 
     def samples(self, claim: Hypothesis) -> list[Sample]:
         """One for each cell in which the claim must hold, or one for all where it pools them."""
         comparisons = self._comparisons(claim)
+        # Another cell may well hold other items, unless they are what is paired.
+        for sides in comparisons if not claim.against or claim.pairs == "items" else ():
+            self._require_same_items(sides)
         if claim.pairs in ("replicates", "seeds"):
             return [self._in_cell(claim, sides) for sides in comparisons]
         pooled = [list(side) for side in zip(*comparisons, strict=True)]
@@ -82,6 +86,19 @@ class Pairing:
                     raise NotRun(outcome.cause)
         return comparisons
 
+    def _require_same_items(self, sides: list[Side]) -> None:
+        """Or an arm could win by leaving out the items that cost it most."""
+        for first, second in zip(self._trials[sides[0]], self._trials[sides[-1]], strict=True):
+            if (
+                first.items
+                and second.items
+                and (odd := set(first.items["item"]) ^ set(second.items["item"]))
+            ):
+                raise Unpaired(
+                    f"only one side measured the items {listed(sorted(odd), 3)} in seed {first.seed}. "
+                    "Yield the same items from both, or return a total."
+                )
+
     def _in_cell(self, claim: Hypothesis, sides: list[Side]) -> Sample:
         groups: dict[tuple[int, int], list[list[Value]]] = defaultdict(lambda: [[] for _ in sides])
         for index, side in enumerate(sides):
@@ -92,9 +109,13 @@ class Pairing:
         binary = self._is_binary(claim) and all(
             claim.metric in o.whole for s in sides for o in self._trials[s]
         )
-        middle = median_low if binary else median
         units = sorted(groups)
-        values = [_contrast(claim, [middle(side) for side in groups[unit]]) for unit in units]
+        values = [
+            _contrast(
+                claim, [_draw(str(u), side) if binary else median(side) for side in groups[u]]
+            )
+            for u in units
+        ]
         label = cell_label(self._plan.cells[sides[0][1]])
         return Sample(label, values, [{seed} for seed, _ in units], binary)
 
@@ -104,13 +125,11 @@ class Pairing:
             for item in outcome.items["item"]:
                 seeds[item].add(outcome.seed)
         measured = [self._item_values(claim, sides) for sides in pooled]
-        if odd := measured[0].keys() ^ measured[-1].keys():
-            raise Unpaired(f"only one side measured the items {listed(sorted(odd), 3)}")
         values = [_contrast(claim, [side[item] for side in measured]) for item in seeds]
         return Sample("", values, list(seeds.values()), self._is_binary(claim))
 
     def _item_values(self, claim: Hypothesis, sides: list[Side]) -> dict[str, Value]:
-        """An item's median in each cell, averaged over the cells; or its majority, if binary."""
+        """An item's median in each cell, averaged over the cells; or if binary, one draw of it."""
         names, binary = claim.metrics(self._plan.metrics), self._is_binary(claim)
         seen: dict[str, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
         for side in sides:
@@ -120,7 +139,7 @@ class Pairing:
                 ):
                     seen[item][0 if binary else side[1]].append(values)
         if binary:
-            return {item: median_low(cells[0])[0] for item, cells in seen.items()}
+            return {item: _draw(item, cells[0])[0] for item, cells in seen.items()}
 
         def mean(cells: dict[int, list[Any]], index: int) -> Value:
             medians = [median([_exact(row[index]) for row in rows]) for rows in cells.values()]
@@ -146,6 +165,14 @@ class Pairing:
 
     def _is_binary(self, claim: Hypothesis) -> bool:
         return claim.metric in self._plan.metrics_of("binary")
+
+
+def _draw(key: str, measurements: list[T]) -> T:
+    """One of a right-or-wrong thing's measurements, chosen by its key and so alike for both arms.
+
+    A majority vote would turn "right two times in three" into "always right".
+    """
+    return measurements[zlib.crc32(key.encode(errors="replace")) % len(measurements)]
 
 
 def _exact(number: float) -> Fraction | int:

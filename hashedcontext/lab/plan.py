@@ -268,7 +268,8 @@ class Hypothesis(Keys):
         None, description="The claim is that the value lies strictly within `[low, high]`."
     )
     pairs: Literal["replicates", "seeds", "items", "none"] = Field(
-        description="What counts as one pair in the test. `none` compares the total with the bound, untested."
+        description="What counts as one pair: `replicates`, `seeds` or `items`. "
+        "`none` compares the total with the bound, untested."
     )
     published: Number | None = Field(
         None, description="Someone else's figure, shown beside the estimate."
@@ -353,7 +354,7 @@ def _corpora(value: Any) -> Any:
 class Plan(Keys):
     """A study. The file's name in `prereg/` is the study's name."""
 
-    format: Literal[1] = Field(description="The version of this file format.")
+    format: Literal[1] = Field(description="The version of this file format: `1`.")
     question: Text = Field(description="What the study asks.")
     note: Text | None = Field(None, description='Printed on every figure, such as "simulated".')
     code: Text | None = Field(

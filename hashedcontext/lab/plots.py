@@ -120,9 +120,9 @@ def _against_bound(axes: Axes, finding: Finding, claim: Hypothesis, verdict: Ver
     axes.spines["left"].set_visible(False)
     axes.tick_params(labelsize=7.5, pad=1.5)
     label = f"{plain(verdict.hypothesis, 42)}\n{plain(tables.quantity(claim), 42)}"
-    axes.set_ylabel(label, rotation=0, ha="right", va="center", size=7.5)
+    axes.text(-0.02, 0.4, label, transform=axes.transAxes, ha="right", va="center", size=7.5)
     axes.text(
-        1.02, 0.4, plain(finding.word(verdict), 20), transform=axes.transAxes, va="center", size=7.5
+        1.02, 0.4, plain(finding.word(verdict), 28), transform=axes.transAxes, va="center", size=7.5
     )
 
 
@@ -290,7 +290,8 @@ def _scale(axes: Axes, which: str, values: Sequence[float]) -> None:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if few_decades else (1,), numticks=7))
         axis.set_minor_formatter(NullFormatter())
     else:
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        whole = all(value == int(value) for value in values if math.isfinite(value))
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole))
     axis.set_major_formatter(FuncFormatter(_tick))
 
 

@@ -1,18 +1,19 @@
 """What a design can and cannot show, worked out before any data."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 
 from hashedcontext.lab import code, rates
 from hashedcontext.lab.crosscheck import compared
-from hashedcontext.lab.errors import listed
+from hashedcontext.lab.errors import listed, suggest
 from hashedcontext.lab.plan import Corpus, Hypothesis, Plan
 from hashedcontext.lab.planfile import PlanFile
 from hashedcontext.lab.scales import RECORDED, plan_at
-from hashedcontext.lab.signtest import HALF, exact, holm, upper_tail, wins_needed
+from hashedcontext.lab.signtest import HALF, exact, holm, wins_needed
 
-CHANCES = (Fraction(8, 10), Fraction(9, 10), Fraction(99, 100))
+CHANCES = (0.8, 0.9, 0.99)
 
 
 def refuse_hopeless(file: PlanFile) -> None:
@@ -52,6 +53,21 @@ def describe(root: Path, file: PlanFile) -> Iterator[str]:
     yield from (f"  Note: {note}" for note in dict.fromkeys(_notes(root, file, plans)))
 
 
+def missing_code(root: Path, file: PlanFile) -> Iterator[str]:
+    """Only warnings: a plan may be sealed before its code is written."""
+    plans = [plan_at(file.written, scale) for scale in RECORDED]
+    source = plans[0].code
+    defined = code.names_defined(root / source) if source else None
+    for name, arm in (plans[0].arms | plans[1].arms).items():
+        if not arm.command and defined is not None and name not in defined:
+            yield f'arm "{name}" would crash: {source} has no such function. {suggest(name, sorted(defined))}'
+        for script in re.findall(
+            r"(?<![\w$/.-])\w[\w.-]*(?:/[\w.-]+)+\.(?:sh|py|js|R)\b", arm.command or ""
+        ):
+            if not (root / script).exists():
+                yield f'arm "{name}" names {script}, which is not there.'
+
+
 def _describe_tests(plan: Plan) -> Iterator[str]:
     groups: dict[str, list[str]] = {}
     for name, claim in plan.hypotheses.items():
@@ -61,6 +77,8 @@ def _describe_tests(plan: Plan) -> Iterator[str]:
 
 
 def _describe_test(plan: Plan, claim: Hypothesis) -> str:
+    from scipy.special import bdtrc
+
     if not _runs(plan, claim):
         return "Not run: an arm or a cell is not in this scale."
     if claim.pairs == "none":
@@ -80,7 +98,12 @@ def _describe_test(plan: Plan, claim: Hypothesis) -> str:
     opening = f"{n} pairs; speaks of {scope}. The smallest p is {float(smallest):.3g}."
     if wins > n:
         return f"{opening} No count of wins is enough for a sign test {strictest}."
-    power = ", ".join(f"{float(upper_tail(wins, n, c)):.0%} at {float(c):.0%}" for c in CHANCES)
+    power = ", ".join(f"{bdtrc(wins - 1, n, chance):.0%} at {chance:.0%}" for chance in CHANCES)
+    if claim.metric in plan.metrics_of("binary"):
+        opening += (
+            "\n      What follows holds if each seed yields items. If a seed is just right or wrong, "
+            f"the smallest p is {float(_smallest_rate_p(claim, n)):.3g}."
+        )
     return (
         f"{opening}\n      Needs {wins} wins of {n} {strictest}."
         f"\n      Power, by the chance that one pair wins: {power}."
@@ -106,10 +129,7 @@ def _notes(root: Path, file: PlanFile, plans: dict[str, Plan]) -> Iterator[str]:
         for name, corpus in plan.corpora.items():
             if isinstance(corpus, Corpus) and Path(corpus.path or "").is_absolute():
                 yield f'corpus "{name}" has an absolute path, which the seal will show.'
-        if plan.code and (defined := code.names_defined(root / plan.code)) is not None:
-            for name, arm in plan.arms.items():
-                if not arm.command and name not in defined:
-                    yield f'{plan.code} does not define the function "{name}" yet.'
+    yield from missing_code(root, file)
     if not plans["standard"].hypotheses:
         yield "there is no hypothesis, so the study measures and tests nothing."
 
@@ -131,6 +151,11 @@ def _smallest_p(plan: Plan, claim: Hypothesis, n: int | None) -> Fraction:
         return Fraction(0)
     if claim.metric not in plan.metrics_of("binary"):
         return HALF**n
+    # A seed that yields items has a rate of its own, and those are sign-tested.
+    return min(_smallest_rate_p(claim, n), HALF**n if claim.pairs == "seeds" else Fraction(1))
+
+
+def _smallest_rate_p(claim: Hypothesis, n: int) -> Fraction:
     low, high = (None if bound is None else exact(bound) for bound in claim.bounds)
     sides = []
     if low is not None:
@@ -139,8 +164,7 @@ def _smallest_p(plan: Plan, claim: Hypothesis, n: int | None) -> Fraction:
         sides.append(
             rates.difference_above(n, 0, n, -high) if claim.difference else (1 - high) ** n
         )
-    # A seed that yields items has a rate of its own, and those are sign-tested.
-    return min(max(sides), HALF**n) if claim.pairs == "seeds" else max(sides)
+    return max(sides)
 
 
 def _pairs_needed(plan: Plan, claim: Hypothesis, level: Fraction) -> str:

@@ -22,7 +22,7 @@ from hashedcontext.lab.study import Study
 
 SETUP_PATIENCE = 10
 MAX_CAUSE = 600
-FULL_DISK = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
+FULL_BYTES = 2**20
 
 Result = dict[str, Any]
 
@@ -89,7 +89,7 @@ class Runner:
         timeout = self._plan.design.timeout and self._plan.design.timeout * SETUP_PATIENCE
         order = self._order | {
             "ready": str(ready),
-            "config": self._study.settings.config,
+            "config": self._study.config,
             "cells": self._plan.cells,
         }
         with self._start(folder, order, Arm.model_construct(), None, {}) as child:
@@ -133,7 +133,9 @@ class Runner:
             else:
                 self._stop(outcome, result)
         except Misreport as fault:
-            self._stop(outcome, {"crashed": str(fault)})
+            silent = arm.command and not out.exists() and str(fault).startswith("omitted")
+            hint = " Write results to the file $PREREG_OUT, not to the screen." if silent else ""
+            self._stop(outcome, {"crashed": f"{fault}{hint}"})
         remove(folder)
 
     @contextmanager
@@ -179,11 +181,9 @@ class Runner:
             return
         cause = prefix + result["crashed"]
         # A full disk says nothing about the study, so the replicate is dropped and not recorded.
-        if (
-            any(words in cause for words in FULL_DISK)
-            or shutil.disk_usage(self._scratch.parent).free < 2**16
-        ):
-            raise OSError(errno.ENOSPC, FULL_DISK[0], str(self._scratch.parent))
+        for folder in (self._scratch.parent, self._study.root):
+            if shutil.disk_usage(folder).free < FULL_BYTES:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
         outcome.status, outcome.cause = "crashed", self._scrub(cause)
 
     def _scrub(self, text: str) -> str:

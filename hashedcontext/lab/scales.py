@@ -28,7 +28,7 @@ def merged(written: Written, scale: str) -> Written:
 
 
 def plan_at(written: Written, scale: str, *, pilot: bool = False) -> Plan:
-    """Smoke has one replicate unless it asks for more, and a pilot has seeds of its own."""
+    """Smoke has one replicate unless it asks for more. It and a pilot have seeds of their own."""
     scales = written.get("scales") or {}
     if pilot and scale != "smoke" and "pilot" in scales:
         scale = "pilot"
@@ -37,7 +37,8 @@ def plan_at(written: Written, scale: str, *, pilot: bool = False) -> Plan:
     seeds, invocations = plan.design.seeds, plan.design.invocations
     if scale == "smoke":
         seeds, invocations = asked.get("seeds", seeds[:1]), asked.get("invocations", 1)
-    if pilot and not (scale == "pilot" and "seeds" in asked):
+    # A smoke run is not recorded, so it must not show the study's own data either.
+    if (pilot or scale == "smoke") and not (scale in ("pilot", "smoke") and "seeds" in asked):
         taken = study_seeds(written)
         blocks = (range(start, start + len(seeds)) for start in itertools.count(1000, 1000))
         seeds = list(next(block for block in blocks if taken.isdisjoint(block)))

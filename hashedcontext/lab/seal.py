@@ -40,9 +40,15 @@ def amend(root: Path, file: PlanFile, why: str) -> Entry:
     if not changed:
         raise PreregError(f"{name}: this is the plan as sealed. Edit it first, then amend.")
     runs = [run for scale in logbook.scales(file.study) for run in logbook.runs(file.study, scale)]
-    # Named here, since runs that git ignores would otherwise be forgotten in a clone.
-    seen = [run.digest for run in runs if run["measured"]]
-    return logbook.write(fields | {"why": why.strip(), "changes": changed, "after_runs": seen})
+    # The finished replicates of an interrupted run are data too.
+    unrecorded = (
+        any(root.glob(f"results/{scale}/{file.study}/*/*/*/*.json")) for scale in RECORDED
+    )
+    after_data = any(run["measured"] for run in runs) or (not runs and any(unrecorded))
+    # Stored, since runs that git ignores would be forgotten in a clone.
+    return logbook.write(
+        fields | {"why": why.strip(), "changes": changed, "after_data": after_data}
+    )
 
 
 def in_force(root: Path, file: PlanFile) -> Entry | None:

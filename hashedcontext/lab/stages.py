@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from hashedcontext.lab import outcomes, provenance
+from hashedcontext.lab.admissibility import examine
 from hashedcontext.lab.errors import PreregError, Unavailable
 from hashedcontext.lab.files import digest_of_value, locked, read_json, remove, write_json
 from hashedcontext.lab.inputs import Inputs, gather, passed_on
@@ -19,6 +20,7 @@ from hashedcontext.lab.logbook import Entry, Logbook, now
 from hashedcontext.lab.outcomes import Outcome
 from hashedcontext.lab.replicate import Runner, schedule
 from hashedcontext.lab.study import Study
+from hashedcontext.lab.verdicts import judge
 
 
 def listing(study: Study) -> Path:
@@ -139,6 +141,7 @@ def _run_fields(
         settings += [replicate["setting"]] if replicate["setting"] not in settings else []
     # Finding the same things missing again is no new run.
     causes = [study.key, sorted({str(outcome.cause) for outcome in trials})]
+    verdicts = judge(study.plan, trials, examine(study.plan, trials)) if study.recorded else []
     fields = {
         "kind": "run",
         "study": study.name,
@@ -148,6 +151,12 @@ def _run_fields(
         "measurement": digest_of_value([r["id"] for r in measured] if anything else causes),
         "measured": anything,
         "trials": dict(sorted(counts.items())),
+        # Figures judge the values afresh. These show if a later release would judge them otherwise.
+        "verdicts": {verdict.hypothesis: verdict.verdict for verdict in verdicts},
+        "config": {
+            key: provenance.scrub(str(value), {"": study.root})
+            for key, value in study.config.items()
+        },
         "plan_entry": study.entry.digest if study.entry else None,
         "plan_digest": digest_of_value(study.written),
         "code_digest": study.code.digest,

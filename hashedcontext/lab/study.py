@@ -84,6 +84,11 @@ class Study:
     def corpora(self) -> dict[str, Corpus]:
         return corpus.named_by(self.plan, self.manifest)
 
+    @property
+    def config(self) -> dict[str, Any]:
+        """Only for code that reads it: a setting meant for another study measures nothing again."""
+        return self.settings.config if self.code.reads_config else {}
+
     def pinned_digest(self, name: str) -> str | None:
         sealed = self.entry["digests"] if self.entry else {}
         return self.corpora[name].sha256 or sealed.get(self.corpora[name].label)
@@ -92,10 +97,9 @@ class Study:
     def key(self) -> str:
         """A digest of everything that, once changed, calls for measuring again."""
         plan = self.entry.digest if self.entry else [self.written, self.manifest, self.plan.cells]
-        config = self.settings.config if self.code.reads_config else {}
-        return digest_of_value([plan, self.code.digest, self.settings.scale, self.pilot, config])[
-            :16
-        ]
+        return digest_of_value(
+            [plan, self.code.digest, self.settings.scale, self.pilot, self.config]
+        )[:16]
 
     @property
     def folder(self) -> Path:

@@ -53,6 +53,8 @@ def rounded(value: float) -> float:
     return float(f"{value:.6g}")
 
 
+# With this setting on, saving one file would switch the layout back on for the next.
+@matplotlib.rc_context({"figure.constrained_layout.use": False})
 def render(figure: Figure, marks: list[str]) -> dict[str, bytes]:
     """The figure as SVG and PDF, with its marks beneath."""
     if marks:
@@ -61,8 +63,7 @@ def render(figure: Figure, marks: list[str]) -> dict[str, bytes]:
     # Laid out once and rounded, since the solver's last digits vary from run to run.
     if engine := figure.get_layout_engine():
         engine.execute(figure)
-    with matplotlib.rc_context({"figure.constrained_layout.use": False}):
-        figure.set_layout_engine(None)
+    figure.set_layout_engine(None)
     for axes in figure.axes:
         left, bottom, width, height = (
             round(edge, 4) for edge in axes.get_position(original=True).bounds

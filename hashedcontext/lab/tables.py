@@ -9,7 +9,7 @@ from hashedcontext.lab.admissibility import Check
 from hashedcontext.lab.findings import Finding
 from hashedcontext.lab.plan import Hypothesis, Plan, cell_label, level_label
 from hashedcontext.lab.typeset import Entry, Table, show
-from hashedcontext.lab.verdicts import Verdict
+from hashedcontext.lab.verdicts import UNTESTED, Verdict
 
 NOISY_SPREAD = 0.10
 SHORTEST_WALL_SECONDS = 0.01
@@ -50,7 +50,7 @@ def quantity(claim: Hypothesis) -> str:
 
 def bound(claim: Hypothesis) -> str:
     low, high = (
-        None if value is None else f"{value:.10g}".replace("-", "−") for value in claim.bounds
+        None if value is None else f"{value:,.12g}".replace("-", "−") for value in claim.bounds
     )
     return f"{low} to {high}" if claim.between else f"above {low}" if low else f"below {high}"
 
@@ -62,16 +62,25 @@ def span(verdict: Verdict) -> str:
 
 
 def wins(verdict: Verdict) -> str:
-    return "" if verdict.pairs is None else f"{verdict.wins:,}/{verdict.pairs:,}"
+    if verdict.pairs is None:
+        return ""
+    lost = "" if verdict.losses is None else f" ({verdict.losses:,} lost)"
+    return f"{verdict.wins:,}/{verdict.pairs:,}{lost}"
 
 
 def probability(p: float | None) -> str:
     return "" if p is None else f"{p:.3g}" if p >= 1e-300 else "<1e-300"
 
 
+def deciding_p(verdict: Verdict) -> str:
+    if verdict.verdict == "refuted" and verdict.p_opposite is not None:
+        return f"{probability(verdict.p_opposite)} (opposite)"
+    return probability(verdict.p_adjusted)
+
+
 def remark(verdict: Verdict) -> str:
     """The reason for a verdict, where its flags do not already give it."""
-    reason = None if verdict.verdict in ("confirmed", "refuted") else verdict.reason
+    reason = None if verdict.reason == UNTESTED else verdict.reason
     return "; ".join(filter(None, [reason, verdict.cell and f"decided at {verdict.cell}"]))
 
 
@@ -82,7 +91,7 @@ def hypotheses(finding: Finding) -> Table:
         claim = finding.plan.hypotheses[verdict.hypothesis]
         rows.append([
             verdict.hypothesis, bound(claim), *[claim.published] * published, verdict.estimate,
-            span(verdict), wins(verdict), probability(verdict.p_adjusted), finding.word(verdict),
+            span(verdict), wins(verdict), deciding_p(verdict), finding.word(verdict),
         ])  # fmt: skip
     columns = ["Hypothesis", "Bound", *["Published"] * published, "Estimate", "Interval", "Wins"]
     return Table([*columns, "p (Holm)", "Verdict"], rows)
@@ -152,6 +161,12 @@ def wins_by_seed(finding: Finding) -> Table:
         if v.wins_by_seed
     ]
     return Table(["Hypothesis", *(f"Seed {seed}" for seed in seeds)], rows)
+
+
+def items_recur(finding: Finding) -> bool:
+    return any(
+        sum(n for _, n in v.wins_by_seed.values()) > (v.pairs or 0) for v in finding.verdicts
+    )
 
 
 def noise(finding: Finding) -> Iterator[str]:

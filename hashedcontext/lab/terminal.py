@@ -23,8 +23,8 @@ def verdict_lines(finding: Finding) -> list[Text]:
         facts = [
             verdict.estimate is not None
             and f"{show(verdict.estimate)} (bound: {tables.bound(claim)})",
-            verdict.pairs and f"{tables.wins(verdict)} wins",
-            verdict.p is not None and f"p = {tables.probability(verdict.p_adjusted)}",
+            verdict.pairs and f"wins {tables.wins(verdict)}",
+            verdict.p is not None and f"p = {tables.deciding_p(verdict)}",
             *finding.flags(verdict),
             not finding.shared_reason and tables.remark(verdict),
         ]

@@ -38,6 +38,15 @@ LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: rf"\ensuremath{{{command}}}" for character, command in SYMBOLS.items()},
 }
+LATEX_TABLE = r"""%% %s
+\begingroup\footnotesize\setlength{\tabcolsep}{4pt}\sbox0{\begin{tabular}{%s}
+\hline
+%s\hline
+%s\hline
+\end{tabular}}%%
+\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi
+\noindent\usebox0\endgroup
+"""
 
 
 @dataclass(frozen=True)
@@ -65,21 +74,21 @@ class Table:
         return f"{markdown(caption)}\n\n{lines}" if caption else lines
 
     def latex(self, caption: str) -> str:
-        """A `tabular` that needs no package. Columns of long text wrap."""
-        lengths = [
-            max(len(show(entry)) for entry in column)
-            for column in zip(self.columns, *self.rows, strict=True)
-        ]
+        """A `tabular` that needs no package. With graphicx, one that is too wide shrinks to fit."""
+        texts = [[show(entry) for entry in row] for row in (self.columns, *self.rows)]
+        wraps = [max(map(len, column)) > 36 for column in zip(*texts, strict=True)]
         shape = "".join(
-            "r" if right else r"p{0.25\linewidth}" if length > 30 else "l"
-            for right, length in zip(self.numeric, lengths, strict=True)
+            r"p{0.25\linewidth}" if wrap else "r" if right else "l"
+            for wrap, right in zip(wraps, self.numeric, strict=True)
         )
         head, *body = (
-            " & ".join(latex(show(e)) for e in row) + " \\\\\n"
-            for row in (self.columns, *self.rows)
+            " & ".join(
+                r"\raggedright " * wrap + latex(text) for wrap, text in zip(wraps, row, strict=True)
+            )
+            + " \\tabularnewline\n"
+            for row in texts
         )
-        opening = f"% {one_line(caption)}\n\\begin{{tabular}}{{{shape}}}\n\\hline\n"
-        return f"{opening}{head}\\hline\n{''.join(body)}\\hline\n\\end{{tabular}}\n"
+        return LATEX_TABLE % (one_line(caption), shape, head, "".join(body))
 
     def csv(self) -> str:
         """Numbers to twelve digits. Text that a spreadsheet would run gets a leading apostrophe."""

@@ -31,6 +31,10 @@ class Verdict:
     pairs: int | None = None
     p: float | None = None
     p_adjusted: float | None = None
+    p_opposite: float | None = None
+    """Of the test that can refute the claim, after correction."""
+    losses: int | None = None
+    """Only where the other pairs are ties that the test sets aside."""
     cell: str = ""
     """Of several, the one that decided."""
     values: list[float] = field(default_factory=list)
@@ -86,13 +90,15 @@ def judge(
             if deciding.sample.values[0] != deciding.sample.values[0]:
                 verdict.verdict, verdict.reason = "inconclusive", "the total is 0/0"
         else:
-            p, p_adjusted, p_opposite = adjusted[name]
-            verdict.p, verdict.p_adjusted = float(p), float(p_adjusted)
+            _, p_adjusted, p_opposite = adjusted[name]
+            verdict.p, verdict.p_adjusted, verdict.p_opposite = map(float, adjusted[name])
             verdict.verdict = "confirmed" if p_adjusted <= alpha else "inconclusive"
             if p_opposite <= alpha:
                 verdict.verdict = "refuted"
                 deciding = min(cells, key=lambda e: (e.p_opposite, e.margin))
         _estimate(verdict, claim, deciding.sample, alpha)
+        if verdict.estimate is not None and math.isinf(verdict.estimate):
+            verdict.reason = verdict.reason or "the estimate is infinite: its denominator is zero"
         verdict.cell = deciding.sample.cell if cells[1:] else ""
 
     for name in TopologicalSorter({n: h.given for n, h in plan.hypotheses.items()}).static_order():
@@ -165,6 +171,7 @@ def _estimate(verdict: Verdict, claim: Hypothesis, sample: Sample, alpha: Fracti
     if sample.binary:
         gains, losses = values.count(1), values.count(-1)
         verdict.estimate, verdict.coverage = (gains - losses) / n, float(1 - alpha)
+        verdict.losses = gains + losses - sum(won) if claim.difference else None
         verdict.low, verdict.high = (
             rates.difference_interval(gains, losses, n, float(alpha))
             if claim.difference

@@ -20,10 +20,10 @@ SECTIONS: dict[str, tuple[str, type[plan.Keys]]] = {
 }
 WANTED = {
     "int_type": "a whole number",
-    "float_type": "a number, such as 0.5",
+    "float_type": "a number such as 0.5, without quotes",
     "finite_number": "a finite number",
     "string_type": "text: put it in quotes",
-    "list_type": "a list, such as [a, b]",
+    "list_type": "a list, in square brackets",
     "dict_type": "a mapping of keys to values",
     "model_type": "a mapping of keys to values",
 }
@@ -33,6 +33,8 @@ def explain(error: ErrorDetails) -> str:
     place, kind, value = error["loc"], error["type"], error["input"]
     if kind == "extra_forbidden":
         hint = suggest(str(place[-1]), keys_at(place[:-1]))
+        if value is None and not hint.startswith("Did"):
+            hint = "If it is part of a text with a comma in it, quote that text."
         return f'{subject(place[:-1])} has the unknown key "{place[-1]}". {hint}'
     if kind == "missing":
         meaning = keys_at(place[:-1])[str(place[-1])].description

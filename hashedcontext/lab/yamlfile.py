@@ -107,8 +107,15 @@ def _syntax_error(name: str, text: str, error: yaml.MarkedYAMLError) -> str:
     lines = text.rstrip("\n").split("\n")
     index = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
     remedy = "Check the indentation and brackets, and quote text that holds a colon."
-    if re.match(r" *[\t\xa0]", lines[index]):
-        remedy = "Indent with plain spaces, not tabs."
+    if re.match(r" *\t", lines[index]):
+        remedy = "Indent with spaces, not tabs."
+    elif pasted := re.search(r"^( *\xa0|.*:\xa0|```)", text, re.MULTILINE):
+        index = text.count("\n", 0, pasted.start())
+        remedy = (
+            "Delete the ``` lines."
+            if pasted[0] == "```"
+            else "Retype its no-break space as a plain one."
+        )
     if "nesting" in (error.problem or ""):
         remedy = f"The limit is {MAX_DEPTH} levels."
     elif error.context_mark and error.context_mark.line < index and "flow" in (error.context or ""):

@@ -98,6 +98,7 @@ def test_a_local_corpus_is_sealed_by_its_digest(project):
     project.snakemake()
     project.write("data.txt", "edited")
     assert "wrong digest" in project.snakemake(status=1)
+    assert "wrong digest" in project.command("prereg", "verify", status=1)
     assert [change["field"] for change in project.amend()["changes"]] == ["digests.path data.txt"]
     assert project.measure().outcomes[0].whole == {"x": "edited"}
 

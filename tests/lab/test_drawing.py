@@ -1,12 +1,13 @@
 import csv
 import errno
+import re
 import shutil
 import subprocess
 
 import pytest
 from projects import PLAN
 
-from hashedcontext.lab import plots
+from hashedcontext.lab import findings, plots, style
 from hashedcontext.lab.draw import draw
 
 NAME = "50%_faster & <b>#1</b> $x^$"
@@ -112,3 +113,16 @@ def test_a_full_disk_leaves_no_half_written_entry(project, monkeypatch):
 def test_many_points_are_summarised():
     assert len(plots.thinned(range(1000))) == 1000
     assert plots.thinned(range(100_001)) == list(range(0, 100_001, 1000))
+
+
+def test_no_text_of_a_figure_is_cut_off(measured):
+    finding = findings.find(measured.root, "race", "standard")
+    with style.house_style():
+        for _, figure, _ in plots.standard_figures(finding):
+            svg = style.render(figure, finding.marks)["svg"].decode()
+            width = float(re.search(r'width="([\d.]+)pt"', svg)[1]) / 72
+            texts = [text for axes in figure.axes for text in (*axes.texts, axes.yaxis.label)]
+            boxes = [
+                text.get_window_extent() for text in (*texts, *figure.texts) if text.get_text()
+            ]
+            assert (max(b.x1 for b in boxes) - min(b.x0 for b in boxes)) / figure.dpi < width

@@ -59,10 +59,7 @@ def test_an_amendment_after_data_and_a_changed_verdict_are_flagged(sealed):
     sealed.amend()
     assert state(sealed) == "race: amended, stale at standard scale"
     finding = sealed.measure()
-    assert (
-        finding.word(finding.verdicts[0])
-        == "refuted (amended after data; an earlier run: confirmed)"
-    )
+    assert finding.word(finding.verdicts[0]) == "refuted (amended after data; earlier: confirmed)"
     assert finding.runs == 2
     # A clone has no standard-scale runs, and must still know.
     shutil.rmtree(sealed.root / "logbook" / "race" / "standard")
@@ -86,7 +83,7 @@ def test_drafts_pilots_and_smoke_runs_test_nothing_and_stay_out_of_the_logbook(p
     project.seal()
     rehearsals += [project.measure(pilot=True), project.measure(scale="smoke")]
     assert [{o.seed for o in f.outcomes} for f in rehearsals] == [set(range(1000, 1005))] * 2 + [
-        {1}
+        {1000}
     ]
     for finding in rehearsals:
         (verdict,) = finding.verdicts
@@ -149,6 +146,14 @@ def test_verify_names_an_altered_or_missing_entry(sealed):
     newest.path.unlink()
     shutil.rmtree(sealed.root / "results")
     assert newest.path.name in sealed.command("prereg", "verify", status=1)
+    sealed.commit()
+    assert [newest.path.name in fault for fault in audit.faults(sealed.root)] == [True]
+
+
+def test_the_replicates_of_an_unrecorded_run_count_as_data(sealed):
+    sealed.measure().run.path.unlink()
+    sealed.study(**ONCE, hypotheses=STRICTER)
+    assert sealed.amend()["after_data"]
 
 
 def test_two_branches_that_each_ran_merge_cleanly(sealed):

@@ -90,6 +90,14 @@ def test_every_fault_is_reported_at_once_with_its_line_and_nearest_name(project)
         ({"controls": {"c": {"arm": "slow", "fault": "f", "trips": "few"}}}, "does not guard"),
         ({"scales": {"paper": {"hypotheses": {}}}}, "cannot change"),
         ({"scales": {"pilot": {"design": {"seeds": [42]}}}}, "own seed 42"),
+        ({"guards": {"few": {"holds": "calls = 1"}}}, "Compare with =="),
+        (
+            {
+                "factors": [{"x": 1}, {"y": 2}],
+                "controls": {"c": PLAN["controls"]["twice"] | {"where": {"x": 1, "y": 2}}},
+            },
+            "selects no cell",
+        ),
         ({"scales": {"papre": {}}}, 'Did you mean "paper"?'),
         ({"factors": {name: list(range(100)) for name in "abcdef"}}, "over the limit of 1,000,000"),
     ],
@@ -168,7 +176,7 @@ def test_scales_merge_mappings_and_replace_lists():
     }
     paper, smoke = plan_at(written, "paper"), plan_at(written, "smoke")
     assert (paper.cells, list(paper.arms)) == ([{"size": 3, "kind": "x"}], ["fast", "slow", "peer"])
-    assert (paper.replicates, smoke.replicates) == ([(42, 1), (43, 1), (44, 1)], [(42, 1)])
+    assert (paper.replicates, smoke.replicates) == ([(42, 1), (43, 1), (44, 1)], [(1000, 1)])
     assert plan_at(written, "paper", pilot=True).design.seeds == [1000, 1001, 1002]
     piloted = written | {"scales": {"pilot": {"factors": {"size": [9]}}}}
     assert plan_at(piloted, "paper", pilot=True).cells[0]["size"] == 9
@@ -184,12 +192,13 @@ def test_a_design_that_cannot_reach_alpha_is_refused_with_the_n_it_needs(project
 
 
 def test_check_says_what_the_design_can_show(project):
-    project.study(controls=None, corpora={"own": {"path": "data"}})
+    project.study(source="def fast(t): ...", controls=None, corpora={"own": {"path": "data"}})
     said = "\n".join(power.describe(project.root, project.load()))
     for fact in (
         "18 at standard",
         "0.00195",
         "8 wins of 9",
+        '"slow" would crash',
         "77% at 90%",
         '"few" has no control',
         "own data (own)",

@@ -1,5 +1,6 @@
 import errno
 import json
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -88,13 +89,14 @@ def test_a_time_out_kills_the_trials_children(project, tmp_path):
     assert is_gone(int((tmp_path / "pid").read_text()))
 
 
-def test_a_full_disk_is_not_the_studys_fault(project):
-    with pytest.raises(OSError) as caught:
-        project.try_out(
-            "import errno, os\ndef fast(t): raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))\nslow = fast"
-        )
+def test_a_full_disk_is_not_the_studys_fault(project, monkeypatch):
+    arms = {"writer": "echo No space left on device >&2; exit 1"}
+    with monkeypatch.context() as patch, pytest.raises(OSError) as caught:
+        patch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
+        project.try_out("", arms=arms)
     assert caught.value.errno == errno.ENOSPC
     assert not list(project.root.glob("results/**/counted/*.json"))
+    assert "No space left" in project.try_out("", arms=arms).problems[0]
 
 
 def test_setup_runs_once_around_the_replicate(project):
@@ -116,7 +118,9 @@ def test_setup_runs_once_around_the_replicate(project):
     )
     assert values(project.measure(scale="smoke", port=80)) == {"fast": 81, "slow": 81}
     assert (project.root / "calls.txt").read_text().split() == ["up", "trial", "trial", "down"]
-    assert values(project.measure(scale="smoke", port=90))["fast"] == 91
+    again = project.measure(scale="smoke", port=90, server="http://node7:80/v1")
+    assert values(again)["fast"] == 91
+    assert again.run["config"] == {"port": "90", "server": "http://<host>/v1"}
 
 
 @pytest.mark.parametrize(
@@ -198,6 +202,8 @@ def test_trials_see_only_declared_variables_and_secrets_are_not_recorded(project
     outcomes = {o.arm: o for o in project.try_out(source, env={"LEVEL": 9, "TOKEN": None}).outcomes}
     assert outcomes["fast"].whole["x"] == "None 9 1"
     assert outcomes["slow"].cause.endswith("ValueError: <secret>")
+    monkeypatch.setenv("TOKEN", "another")
+    assert project.measure(scale="smoke").runs == 2
 
 
 def test_an_arms_environment_is_built_once_and_a_failed_build_is_not_run(project):
@@ -245,12 +251,16 @@ def test_a_studys_code_is_what_it_imports_and_what_its_commands_name(project):
         "baselines/deep.py": "",
         "my tools/run.sh": "",
         "tools/main.py": "",
+        "tools/go": "",
     }
     for name, text in (
         files | dict.fromkeys(["baselines/unused.py", "analysis/race.py", "log"], "")
     ).items():
         project.write(name, text)
-    arms = {"fast": None, "slow": "sh 'my tools/run.sh'>log; wc log; python -m tools.main"}
+    arms = {
+        "fast": None,
+        "slow": "sh 'my tools/run.sh'>log; wc log; python -m tools.main; cd tools && sh go",
+    }
     assert set(code_of(project.root, Plan.model_validate(PLAN | {"arms": arms})).files) == set(
         files
     )

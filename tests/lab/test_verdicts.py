@@ -129,9 +129,22 @@ def test_an_item_counts_once_however_often_it_is_measured():
     assert verdict.wins_by_seed == {42: (2, 2), 43: (2, 2), 44: (2, 2)}
 
 
-def test_items_that_only_one_arm_measured_are_not_dropped():
-    verdict = one(lambda t, _: {"item": ["i", t.arm], "x": [1, 1]}, claim(below=1, pairs="items"))
-    assert verdict.verdict == "inadmissible"
+@pytest.mark.parametrize("pairs", ["replicates", "seeds", "items", "none"])
+def test_an_arm_cannot_win_by_leaving_items_out(pairs):
+    def values(trial, cell):
+        count = 1 if (trial.arm, cell["n"]) == ("a", 2) else 60
+        return {"item": list(map(str, range(count))), "x": [cell["n"]] * count}
+
+    assert one(values, claim(below=1, pairs=pairs), factors={"n": [1, 2]}).verdict == "inadmissible"
+
+
+def test_an_item_that_is_sometimes_right_is_not_always_right():
+    def values(trial, _):
+        return {"item": list(map(str, range(600))), "x": [int(trial.seed != 42)] * 600}
+
+    verdict = one(values, claim(arm="a", above=0.9, pairs="items"), "binary")
+    assert (verdict.verdict, verdict.pairs) == ("refuted", 600)
+    assert verdict.low < 2 / 3 < verdict.high and verdict.p_opposite < 1e-9
 
 
 def test_a_total_divides_after_summing_and_has_no_test():
