@@ -4,6 +4,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python>=3.11,<3.14
   - pip
+  - c-compiler
   - nodejs  # `npm pack` fetches the JavaScript corpora at paper scale
   # Snakemake is not on conda-forge.
   - pip:

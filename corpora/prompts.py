@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from hashedcontext.hashrope import Rope
+
 Message = dict[str, Any]
 Ids = NDArray[Any]
 
@@ -27,7 +29,8 @@ class Tokens:
         self._tokenizer = Tokenizer.from_file(str(file)).compile()
 
     def ids(self, text: str) -> Ids:
-        return np.from_dlpack(self._tokenizer.encode(text, add_special_tokens=False).ids_dlpack)
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        return np.from_dlpack(encoding.ids_dlpack).astype(np.uint32)
 
     def count(self, text: str) -> int:
         return len(self._tokenizer.encode(text, add_special_tokens=False))
@@ -39,16 +42,17 @@ class Tokens:
 class PrefixCache:
     """An engine that remembers one conversation's last prompt, to the token.
 
-    Each message begins with a special token, which nothing merges across. So a prompt's ids are
-    its messages' ids end to end, and only the messages that changed need tokenising.
+    Each message begins with a special token, which nothing merges across. So a prompt is its
+    messages' ropes end to end, and only the messages that changed need tokenising.
     """
 
     def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens
-        self._reply = tokens.ids(REPLY)
+        self._reply = Rope(tokens.ids(REPLY))
         self._messages: list[Message] = []
-        self._ids: list[Ids] = []
-        self._starts = [0]
+        self._prompt = Rope([])
+        self._prefixes = [self._prompt]
+        """Of no message, of the first, of the first two, and so on."""
 
     def send(self, messages: list[Message]) -> tuple[int, int]:
         """The prompt's length, and the length of the prefix that it shares with the last one."""
@@ -56,19 +60,9 @@ class PrefixCache:
         if messages[:same] != self._messages:
             pairs = enumerate(zip(messages, self._messages, strict=False))
             same = next((i for i, (new, old) in pairs if new != old), len(messages))
-        fresh = [*(self._tokens.ids(render(message)) for message in messages[same:]), self._reply]
-        cached = self._starts[same] + _common_prefix(self._ids[same:], fresh)
-        self._messages, self._ids[same:] = list(messages), fresh
-        del self._starts[same + 1 :]
-        for ids in fresh:
-            self._starts.append(self._starts[-1] + len(ids))
-        return self._starts[-1], cached
-
-
-def _common_prefix(old: list[Ids], new: list[Ids]) -> int:
-    if not old:
-        return 0
-    left, right = np.concatenate(old), np.concatenate(new)
-    shorter = min(len(left), len(right))
-    differs = left[:shorter] != right[:shorter]
-    return int(differs.argmax()) if differs.any() else shorter
+        del self._prefixes[same + 1 :]
+        for message in messages[same:]:
+            self._prefixes.append(self._prefixes[-1] + Rope(self._tokens.ids(render(message))))
+        last, self._prompt = self._prompt, self._prefixes[-1] + self._reply
+        self._messages = list(messages)
+        return len(self._prompt), self._prompt.lcp(last)

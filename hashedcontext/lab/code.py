@@ -1,6 +1,7 @@
 """A study's code: the plan's `code`, the project files that it imports, and those its commands name."""
 
 import ast
+import glob
 import os
 import re
 import shlex
@@ -120,7 +121,8 @@ def _module(base: Path, parts: tuple[str, ...]) -> Iterator[Path]:
     """The files that importing a dotted name runs, those of its packages included."""
     for depth in range(1, len(parts) + 1):
         path = base.joinpath(*parts[:depth])
-        candidates = (path / "__init__.py", Path(f"{path}.py"))
+        compiled = path.parent.glob(f"{glob.escape(path.name)}.*so")
+        candidates = (path / "__init__.py", Path(f"{path}.py"), *compiled)
         yield from (file for file in candidates if file.is_file())
 
 

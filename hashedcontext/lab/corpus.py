@@ -1,8 +1,11 @@
 """Inputs pinned by digest: fetched once, checked, and kept read-only in a cache."""
 
 import fnmatch
+import gzip
 import os
+import shutil
 import tempfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -115,20 +118,38 @@ def _from_mirror(name: str, corpus: Corpus, expected: str | None, folder: Path) 
     mirror, pattern = Path(named).expanduser(), sources.file_name(corpus)
     if not mirror.is_dir():
         raise PreregError(f"$PREREG_MIRROR names {named}, which is no folder. Correct or unset it.")
-    folders = [folder for folder in (mirror / name, mirror) if folder.is_dir()]
+
+    def called(path: Path, prefix: str) -> bool:
+        names = (f"{prefix}{pattern}{suffix}".lower() for suffix in ("", ".gz"))
+        return path.name == expected or any(fnmatch.fnmatch(path.name.lower(), n) for n in names)
+
+    # The digest decides: two models each have a tokenizer.json, and a mirror may add a prefix.
     candidates = [
-        path
-        for inner in folders
-        for path in sorted(inner.iterdir())
-        if path.name in (pattern, expected) or fnmatch.fnmatch(path.name.lower(), pattern.lower())
+        path for path in sorted(mirror.rglob("*")) if called(path, "*" if expected else "")
     ]
-    # Two models each have a tokenizer.json, so one that does not match need not be the last word.
+    candidates.sort(key=lambda path: path.parent.name != name)
+    target = folder / pattern.replace("*", "any")
+    wrong: dict[Path, str] = {}
     for path in candidates:
-        if expected in (None, digest_of_path(path)):
-            return sources.copy(path, folder / pattern.replace("*", "any"))
-    if candidates and expected:
-        _expect(name, str(candidates[0]), digest_of_path(candidates[0]), expected)
+        if expected in (None, found := digest_of_path(_copied(path, target))):
+            return target
+        wrong |= {path: found} if called(path, "") else {}
+        remove(target) if target.is_dir() else target.unlink()
+    for path, found in wrong.items():
+        _expect(name, str(path), found, str(expected))
     return None
+
+
+def _copied(path: Path, target: Path) -> Path:
+    """A mirror may keep a large file gzipped."""
+    if path.suffix != ".gz" or target.suffix in (".gz", ".tgz"):
+        return sources.copy(path, target)
+    try:
+        with gzip.open(path) as packed, target.open("wb") as file:
+            shutil.copyfileobj(packed, file)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise PreregError(f"{path}: this is not a whole gzip file. Copy it again.") from None
+    return target
 
 
 def _expect(name: str, origin: str, found: str, expected: str) -> None:

@@ -47,6 +47,7 @@ class CrossCheck:
 
     def _names(self, plan: Plan) -> Faults:
         for name, arm in plan.arms.items():
+            yield from self._where(("arms", name, "where"), arm.where)
             if name in ("all", "setup"):
                 yield ("arms", name), "has a name that is taken. Choose another."
             elif not (
@@ -129,7 +130,12 @@ class CrossCheck:
             at: Place = ("controls", name)
             yield from self._known((*at, "arm"), "arms", control.arm, self.arms)
             yield from (selection := list(self._where((*at, "where"), control.where)))
-            if not (selection or self.broken or any(p.cells_at(control.where) for p in self.plans)):
+            if not (
+                selection
+                or self.broken
+                or control.arm not in self.arms
+                or any(p.cells_of(control.arm, control.where) for p in self.plans)
+            ):
                 yield (*at, "where"), NO_CELL
             guard = plan.guards.get(control.trips)
             if (

@@ -81,6 +81,10 @@ class Pairing:
             for cell, base in cells
         ]
         for side in (side for sides in comparisons for side in sides):
+            if not self._trials[side]:
+                raise NotRun(
+                    f'arm "{side[0]}" does not run at {cell_label(self._plan.cells[side[1]])} in this scale'
+                )
             for outcome in self._trials[side]:
                 if outcome.status != "ok":
                     raise NotRun(outcome.cause)

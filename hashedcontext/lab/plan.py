@@ -148,6 +148,7 @@ class Arm(Keys):
         description="Packages for `pip`, or the path of a shell script that builds the arm's "
         "environment in `$PREREG_ENV`. Built once, and cached.",
     )
+    where: Grid = Field({}, description="The cells in which this arm runs. By default, all.")
     env: Environment = Field({}, description="As the plan's `env`, for this arm alone.")
 
 
@@ -432,10 +433,15 @@ class Plan(Keys):
                 if where.keys() <= grid.keys()
             )
 
+        # A control counts in all of its cells, though its arm may be in fewer.
         controls = sum(cells(c.where) for c in self.controls.values() if c.arm in self.arms)
-        return len(self.design.seeds) * (
-            cells({}) * len(self.arms) * self.design.invocations + controls
-        )
+        arms = sum(cells(arm.where) for arm in self.arms.values())
+        return len(self.design.seeds) * (arms * self.design.invocations + controls)
+
+    def cells_of(self, arm: str, where: dict[str, list[Any]] | None = None) -> list[int]:
+        """The cells that an arm runs in, of those selected. None if it is not in this scale."""
+        own = self.cells_at(self.arms[arm].where) if arm in self.arms else []
+        return [cell for cell in own if is_at(self.cells[cell], where or {})]
 
     def cells_at(self, where: dict[str, list[Any]]) -> list[int]:
         return [index for index, cell in enumerate(self.cells) if is_at(cell, where)]

@@ -114,7 +114,7 @@ def _notes(root: Path, file: PlanFile, plans: dict[str, Plan]) -> Iterator[str]:
     pilot = plan_at(file.written, "standard", pilot=True)
     for scale in RECORDED:
         plan = plans[scale]
-        live = [c for c in plan.controls.values() if c.arm in plan.arms and plan.cells_at(c.where)]
+        live = [c for c in plan.controls.values() if plan.cells_of(c.arm, c.where)]
         for name in [*plan.guards, *plan.metrics_of("answer")]:
             if name not in {control.trips for control in live}:
                 kind = "guard" if name in plan.guards else "answer"
@@ -139,7 +139,8 @@ def _family(plan: Plan) -> dict[str, Hypothesis]:
 
 
 def _runs(plan: Plan, claim: Hypothesis) -> bool:
-    return set(claim.arms(plan.arms)) <= plan.arms.keys() and bool(compared(plan, claim))
+    cells = {cell for pair in compared(plan, claim) for cell in pair}
+    return bool(cells) and all(cells <= set(plan.cells_of(arm)) for arm in claim.arms(plan.arms))
 
 
 def _pairs(plan: Plan, claim: Hypothesis) -> int | None:

@@ -29,11 +29,10 @@ Result = dict[str, Any]
 
 def schedule(plan: Plan, seed: int, invocation: int) -> list[Outcome]:
     """A replicate's trials, yet to be run, in an order that follows from its seed and invocation."""
-    trials = [Outcome(a, c, seed, invocation) for a in plan.arms for c in range(len(plan.cells))]
+    trials = [Outcome(a, c, seed, invocation) for a in plan.arms for c in plan.cells_of(a)]
     for name, control in plan.controls.items() if invocation == 1 else ():
-        if control.arm in plan.arms:
-            cells = plan.cells_at(control.where)
-            trials += [Outcome(control.arm, cell, seed, invocation, name) for cell in cells]
+        cells = plan.cells_of(control.arm, control.where)
+        trials += [Outcome(control.arm, cell, seed, invocation, name) for cell in cells]
     # Sorting by digest is a shuffle that no change of Python, or of the plan's key order, alters.
     return sorted(
         trials,

@@ -1,4 +1,5 @@
 import functools
+import gzip
 import hashlib
 import http.server
 import io
@@ -204,3 +205,13 @@ def test_a_link_inside_an_archive_becomes_a_copy_and_a_bomb_is_refused(tmp_path,
     monkeypatch.setattr(unpack, "MAX_EXPANSION", 2)
     with pytest.raises(PreregError, match="times its size"):
         unpack.unpack(archive, tmp_path / "again")
+
+
+def test_a_mirror_may_hold_a_file_gzipped_in_any_folder(tmp_path, server, monkeypatch):
+    monkeypatch.setenv("PREREG_MIRROR", str(tmp_path))
+    (tmp_path / "a.txt").write_text("another corpus of the same name")
+    (tmp_path / "site" / "my-a.txt.gz").write_bytes(gzip.compress(b"text"))
+    assert (
+        corpus.obtain(tmp_path, "data", Corpus(url=f"{server[0]}/a.txt"), DIGEST).read_text()
+        == "text"
+    )

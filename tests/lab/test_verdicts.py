@@ -259,3 +259,12 @@ def test_exact_columns_are_stored_once():
     column = {"item": [str(n) for n in range(3000)], "x": [n * n % 9973 for n in range(3000)]}
     outcomes = unpack(pack([Outcome("a", 0, 42, n, items=column) for n in (1, 2, 3)]))
     assert outcomes[0].items["x"] is outcomes[2].items["x"]
+
+
+def test_an_arm_runs_only_where_it_says():
+    keys = {"arms": {"a": None, "b": {"where": {"n": 1}}}, "factors": {"n": [1, 2]}}
+    verdicts = run(
+        nine(RATIOS), {"here": claim(above=1, where={"n": 1}), "all": claim(above=1)}, **keys
+    )
+    assert verdicts["here"].verdict == "confirmed"
+    assert verdicts["all"].reason == 'arm "b" does not run at n = 2 in this scale'

@@ -1,0 +1,3 @@
+from analysis.crossovers import figures
+
+__all__ = ["figures"]

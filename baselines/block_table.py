@@ -1,0 +1,46 @@
+"""A paged store of tokens with copy-on-write block tables, as a serving engine keeps, in NumPy."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+BLOCK = 16
+
+
+class Sequence(NamedTuple):
+    table: NDArray[np.intp]
+    length: int
+
+
+class Pool:
+    """Tables are of NumPy's own index type, which it would otherwise convert to on every use."""
+
+    def __init__(self, blocks: int) -> None:
+        self._tokens = np.zeros((blocks, BLOCK), np.uint32)
+        self._references = np.zeros(blocks, np.int32)
+        self.used = 0
+
+    def store(self, ids: Any) -> Sequence:
+        return self.fork(Sequence(np.empty(0, np.intp), 0), ids)
+
+    def fork(self, parent: Sequence, ids: Any, *, copy_on_write: bool = True) -> Sequence:
+        """A sequence that shares the parent's full blocks, and goes on with these tokens."""
+        length, (shared, partial) = parent.length + len(ids), divmod(parent.length, BLOCK)
+        table = np.empty(-(-length // BLOCK), np.intp)
+        table[:shared] = parent.table[:shared]
+        self._references[parent.table[:shared]] += 1
+        start, self.used = self.used, self.used + len(table) - shared
+        table[shared:] = np.arange(start, self.used)
+        self._references[start : self.used] = 1
+        own = self._tokens[start : self.used].reshape(-1)
+        own[partial : partial + len(ids)] = ids
+        if partial:
+            own[:partial] = self._tokens[parent.table[-1], :partial]
+            if not copy_on_write:
+                table[shared] = parent.table[-1]
+                self._tokens[table[shared]] = own[:BLOCK]
+        return Sequence(table, length)
+
+    def read(self, sequence: Sequence) -> bytes:
+        return self._tokens[sequence.table].reshape(-1)[: sequence.length].tobytes()

@@ -1,0 +1,45 @@
+"""vLLM's own `KVCacheManager`, with one full-attention layer and no GPU."""
+
+import itertools
+import os
+from collections.abc import Iterable
+from typing import Any
+
+os.environ |= {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1", "HF_HUB_OFFLINE": "1"}
+
+import torch
+from vllm.sampling_params import SamplingParams
+from vllm.utils.hashing import sha256
+from vllm.v1.core.kv_cache_manager import KVCacheManager
+from vllm.v1.core.kv_cache_utils import get_request_block_hasher, init_none_hash
+from vllm.v1.core.single_type_kv_cache_manager import FullAttentionManager
+from vllm.v1.kv_cache_interface import AttentionSpec, KVCacheConfig, KVCacheGroup
+from vllm.v1.request import Request
+
+
+class Manager:
+    def __init__(self, blocks: int, block_size: int) -> None:
+        spec = AttentionSpec(
+            block_size=block_size, num_kv_heads=1, head_size=1, dtype=torch.float16
+        )
+        group = KVCacheGroup({"layer": spec}, FullAttentionManager.config(), block_size)
+        config = KVCacheConfig(num_blocks=blocks, kv_cache_tensors=[], kv_cache_groups=[group])
+        self._manager = KVCacheManager(config, blocks * block_size, block_size, block_size)
+        init_none_hash(sha256)
+        self._hasher = get_request_block_hasher(block_size, sha256)
+        self._numbers = itertools.count()
+        self.free = self._manager.free
+
+    def request(self, ids: Iterable[int]) -> Any:
+        name, sampling = str(next(self._numbers)), SamplingParams(max_tokens=1)
+        return Request(name, list(ids), sampling, None, block_hasher=self._hasher)
+
+    def admit(self, request: Any, *, cache: bool = True) -> int:
+        """Find the request's cached blocks and allocate the rest. Returns the cached tokens."""
+        blocks, cached, _ = self._manager.get_computed_blocks(request)
+        fresh = request.num_tokens - cached
+        if not self._manager.allocate_slots(
+            request, fresh, cached, blocks, delay_cache_blocks=not cache
+        ):
+            raise MemoryError("vLLM's pool has too few blocks.")
+        return int(cached)

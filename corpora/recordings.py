@@ -1,0 +1,40 @@
+"""Recorded workloads: keystrokes, tree-of-thought searches, and a serving trace."""
+
+import gzip
+import itertools
+import json
+from pathlib import Path
+
+Patch = tuple[int, int, str]
+"""Position, characters deleted, and text inserted."""
+Fork = tuple[int, bytes]
+"""The index of a parent among the nodes so far, where 0 is the prompt, and what the child adds."""
+
+
+def keystrokes(file: Path) -> tuple[str, list[Patch]]:
+    """The text at the start, and every edit."""
+    trace = json.loads(gzip.decompress(file.read_bytes()))
+    patches = [(at, cut, text) for step in trace["txns"] for at, cut, text in step["patches"]]
+    return trace["startContent"], patches
+
+
+def searches(file: Path) -> list[Fork]:
+    """Every candidate of every problem, each a fork of the longest candidate that it extends."""
+    forks: list[Fork] = []
+    for problem in json.loads(file.read_bytes()):
+        if isinstance(problem, dict):
+            texts = [text for step in problem["steps"] for text in step["new_ys"]]
+        else:
+            texts = ["".join(f"{action}\n" for action in node["actions"]) for node in problem]
+        nodes = {"": 0}
+        for text in texts:
+            parent = max((known for known in nodes if text.startswith(known)), key=len)
+            forks.append((nodes[parent], text[len(parent) :].encode()))
+            nodes[text] = len(forks)
+    return forks
+
+
+def mooncake(file: Path, count: int) -> list[list[int]]:
+    """The first requests, each as the ids of its 512-token blocks."""
+    with file.open() as lines:
+        return [json.loads(line)["hash_ids"] for line in itertools.islice(lines, count)]

@@ -1,0 +1,82 @@
+# yaml-language-server: $schema=../docs/plan.schema.json
+format: 1
+question: What does it cost, in time and memory, to fork a prompt and append to the fork?
+note: Measured on a CPU, a call from Python at a time.
+code: studies/branching.py
+env: {TIMING_SECONDS: 0.04}
+arms: [hashrope, array_copy]
+corpora: [sympy]
+factors: {workload: append, size: [2_000, 2_000_000]}
+
+metrics:
+  seconds: {kind: measured, unit: s}
+  content: answer
+  nodes_a_fork: exact
+  bytes_a_fork: {kind: exact, unit: B}
+  rope_over_flat: exact
+guards:
+  logarithmic: {arm: hashrope, holds: nodes_a_fork <= 1.5 * log2(size)}
+controls:
+  copying: {arm: hashrope, fault: copy_on_fork, trips: logarithmic, where: {workload: append, size: 2_000_000}}
+  lost_byte: {arm: hashrope, fault: lose_a_byte, trips: content, where: {size: 2_000}}
+
+hypotheses:
+  beats_pypi:
+    claim: At 2 MB a fork is over 50 times faster than in PyPI's hashrope.
+    metric: seconds
+    where: {workload: append, size: 2_000_000}
+    ratio: pypi / hashrope
+    above: 50
+    pairs: replicates
+  beats_pypi_on_searches:
+    claim: So it is on the recorded searches.
+    metric: seconds
+    where: {workload: [game24, writing, crosswords]}
+    ratio: pypi / hashrope
+    above: 50
+    pairs: replicates
+  beats_copying:
+    claim: At 2 MB a fork is over 20 times faster than copying an array.
+    metric: seconds
+    where: {workload: append, size: 2_000_000}
+    ratio: array_copy / hashrope
+    above: 20
+    pairs: replicates
+  loses_when_short:
+    claim: We lose at 2 KB, where copying an array is faster.
+    metric: seconds
+    where: {workload: append, size: 2_000}
+    ratio: hashrope / array_copy
+    above: 1
+    pairs: replicates
+  small_forks:
+    claim: A fork of 2 MB takes under 4 KB (12 KB over the three seeds).
+    metric: bytes_a_fork
+    where: {workload: append, size: 2_000_000}
+    arm: hashrope
+    below: 12_000
+    pairs: none
+  compact:
+    claim: A rope of 2 MB takes under 1.25 times its flat size (3.75 over the three seeds).
+    metric: rope_over_flat
+    where: {workload: append, size: 2_000_000}
+    arm: hashrope
+    below: 3.75
+    pairs: none
+
+scales:
+  smoke:
+    factors: {size: [2_000, 2_000_000]}
+  paper: &paper
+    arms:
+      list_copy: {where: {workload: append}}
+      pypi: {requires: [hashrope==0.3.4]}
+    corpora: [sympy, game24, writing, crosswords]
+    # The recordings leave out their prompts, so 8 KB of the text stands before each search.
+    factors:
+      - {workload: append, size: [2_000, 20_000, 200_000, 2_000_000, 16_000_000]}
+      - {workload: [game24, writing, crosswords], size: 8_000}
+    env: {TIMING_SECONDS: 0.4}
+  pilot:
+    <<: *paper
+    design: {invocations: 1}

@@ -1,0 +1,59 @@
+# yaml-language-server: $schema=../docs/plan.schema.json
+format: 1
+question: What does it cost to repeat a passage, and to hash the result?
+note: Measured on a CPU, a call from Python at a time.
+code: studies/repetition.py
+env: {TIMING_SECONDS: 0.04}
+arms: [hashrope, materialise]
+corpora: [sympy]
+# The passage has 1,600 bytes, so 16 MB is 10,000 repeats.
+factors: {size: [3_200, 16_000_000]}
+
+metrics:
+  seconds: {kind: measured, unit: s}
+  content: answer
+  hashes: exact
+  allocations: exact
+  bytes_copied: exact
+guards:
+  logarithmic:
+    arm: hashrope
+    holds: hashes <= 2 * log2(size / 1600) + 2 and allocations <= 1 and bytes_copied == 0
+controls:
+  expansion: {arm: hashrope, fault: expand, trips: logarithmic, where: {size: 3_200}}
+  one_short: {arm: hashrope, fault: one_short, trips: content, where: {size: 3_200}}
+
+hypotheses:
+  beats_pypi:
+    claim: 10,000 repeats are over 30 times faster than in PyPI's hashrope.
+    metric: seconds
+    where: {size: 16_000_000}
+    ratio: pypi / hashrope
+    above: 30
+    pairs: replicates
+  beats_materialising:
+    claim: 10,000 repeats are over 1,000 times faster than writing them out.
+    metric: seconds
+    where: {size: 16_000_000}
+    ratio: materialise / hashrope
+    above: 1000
+    pairs: replicates
+  no_gain_at_two:
+    claim: For two repeats there is little to gain, as writing them out takes under twice our time.
+    metric: seconds
+    where: {size: 3_200}
+    ratio: materialise / hashrope
+    below: 2
+    pairs: replicates
+
+scales:
+  smoke:
+    factors: {size: [3_200]}
+  paper: &paper
+    arms:
+      pypi: {requires: [hashrope==0.3.4]}
+    factors: {size: [3_200, 16_000, 160_000, 1_600_000, 16_000_000]}
+    env: {TIMING_SECONDS: 0.4}
+  pilot:
+    <<: *paper
+    design: {invocations: 1}

@@ -1,0 +1,95 @@
+"""Forking a prompt and appending to the fork: 64 bytes at a time, or as recorded searches did."""
+
+from array import array
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from corpora import recordings
+from corpora.text import share_text as setup
+from corpora.text import text
+from studies.ropes import Row, counted, digest, hashed, seconds
+
+__all__ = ["array_copy", "hashrope", "list_copy", "pypi", "setup"]
+
+FORKS = 16
+MALLOC_OVERHEAD = 16
+
+Fork = Callable[[Any, bytes], Any]
+
+
+def hashrope(trial: Any) -> Row:
+    from hashedcontext.hashrope import Rope
+
+    def fork(parent: Rope, added: bytes) -> Rope:
+        child = parent + Rope(added)
+        child.fingerprint()  # PyPI's rope hashes as it goes, so ours is made to.
+        return child
+
+    faults: dict[str, Fork] = {
+        "copy_on_fork": lambda parent, added: fork(Rope(bytes(parent)), added),
+        "lose_a_byte": lambda parent, added: fork(parent[:-1], added),
+    }
+    how, size, forks = faults.get(trial.fault, fork), trial.factors["size"], _forks(trial)
+    prompt, whole = counted(lambda: hashed(text(trial, size)))
+    children, counts = counted(lambda: list(_grow(prompt, forks, how)))
+    return {
+        "nodes_a_fork": counts["live_nodes"] / len(children),
+        "bytes_a_fork": _memory(counts) / len(children),
+        "rope_over_flat": _memory(whole) / size,
+        **_measure(trial, prompt, how, bytes),
+    }
+
+
+def list_copy(trial: Any) -> Row:
+    return _measure(
+        trial, list(text(trial, trial.factors["size"])), lambda p, added: p + list(added), bytes
+    )
+
+
+def array_copy(trial: Any) -> Row:
+    prompt = array("B", text(trial, trial.factors["size"]))
+    return _measure(trial, prompt, lambda parent, added: parent + array("B", added), bytes)
+
+
+def pypi(trial: Any) -> Row:
+    from hashrope import rope_concat, rope_from_bytes
+
+    from baselines.pypi_hashrope import HASH, build, flatten
+
+    def fork(parent: Any, added: bytes) -> Any:
+        return rope_concat(parent, rope_from_bytes(added, HASH), HASH)
+
+    return _measure(trial, build(text(trial, trial.factors["size"])), fork, flatten)
+
+
+def _measure(trial: Any, prompt: Any, fork: Fork, flatten: Callable[[Any], bytes]) -> Row:
+    forks = _forks(trial)
+    sampled = (
+        child for n, child in enumerate(_grow(prompt, forks, fork)) if n % (len(forks) // 4) == 0
+    )
+    content = digest(*map(flatten, sampled), flatten(prompt))
+    grow = lambda: deque(_grow(prompt, forks, fork), 0)  # noqa: E731
+    return {"content": content, "seconds": seconds(trial, grow, len(forks))}
+
+
+def _forks(trial: Any) -> list[recordings.Fork]:
+    size, workload = trial.factors["size"], trial.factors["workload"]
+    if workload != "append":
+        return recordings.searches(trial.corpus(workload))
+    return [(0, text(trial, 64, size + 64 * number)) for number in range(FORKS)]
+
+
+def _grow(prompt: Any, forks: list[recordings.Fork], fork: Fork) -> Iterator[Any]:
+    """Each child in turn. Only those with children of their own are kept."""
+    parents = {parent for parent, _ in forks}
+    kept = {0: prompt}
+    for number, (parent, added) in enumerate(forks, 1):
+        child = fork(kept[parent], added)
+        if number in parents:
+            kept[number] = child
+        yield child
+
+
+def _memory(counts: dict[str, int]) -> int:
+    return counts["live_bytes"] + MALLOC_OVERHEAD * counts["live_nodes"]

@@ -1,0 +1,121 @@
+"""From text to a rope: tokenised in pieces, tokenised again after an edit, or as plain bytes."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from itertools import accumulate, pairwise
+from random import Random
+from typing import Any
+
+from corpora.text import share_text as setup
+from corpora.text import text
+from studies.ropes import Row, digest, hashed, seconds
+
+__all__ = ["hashrope", "ropey", "sentencepiece_parallel", "setup", "whole"]
+
+PIECE = 16384
+MAX_DIFFERING = 500
+# Before one space between two letters. Both tokenizers start a word there whatever came before;
+# a line's end will not do, since both treat a run of white space as one thing.
+SAFE = re.compile(r"(?<=[A-Za-z])(?= [A-Za-z])")
+LINE = "        total = total + weight * value  # a line that was just typed\n"
+
+Encoder = Callable[[list[str]], list[Any]]
+
+
+class Document:
+    """A text with the rope of its ids, which an edit renews only in the piece that it touches."""
+
+    def __init__(self, source: str, encode: Encoder, *, safe: bool = True) -> None:
+        from hashedcontext.hashrope import Rope
+
+        self._encode, cuts = encode, [0]
+        while cuts[-1] + PIECE < len(source):
+            found = SAFE.search(source, cuts[-1] + PIECE)
+            cuts.append(cuts[-1] + PIECE if not safe else found.start() if found else len(source))
+        self._cuts = [*(cut for cut in cuts if cut < len(source)), len(source)]
+        self._pieces = [source[start:end] for start, end in pairwise(self._cuts)]
+        ropes = list(map(hashed, encode(self._pieces)))
+        self._starts = list(accumulate(map(len, ropes), initial=0))
+        self.rope = hashed(sum(ropes, Rope([])))
+
+    def with_line(self, at: int, line: str) -> Any:
+        """The rope with a line put in after a line break, which leaves every cut safe."""
+        index = bisect_right(self._cuts, at) - 1
+        piece, offset = self._pieces[index], at - self._cuts[index]
+        (fresh,) = self._encode([piece[:offset] + line + piece[offset:]])
+        start, end = self._starts[index : index + 2]
+        return hashed(self.rope.splice(start, end - start, fresh))
+
+
+def hashrope(trial: Any) -> Row:
+    from rapidfuzz.distance import Levenshtein
+
+    data = text(trial, trial.factors["size"])
+    if trial.factors["task"] == "bytes":
+        counts = {"tokenised": 0, "differing": 0, "content": digest(hashed(data))}
+        return {**counts, "seconds": seconds(trial, lambda: hashed(data))}
+    tokenizer, (before, at, after), seen = _tokenizer(trial), _texts(trial), [0]
+
+    def counting(pieces: list[str]) -> list[Any]:
+        seen[0] += sum(map(len, pieces))
+        return tokenizer.encode(pieces)
+
+    def build(source: str) -> Document:
+        return Document(source, counting, safe=trial.fault != "fixed_offsets")
+
+    kept = build(before) if at and trial.fault != "start_over" else None
+
+    def work() -> Any:
+        return kept.with_line(at, LINE) if kept else build(after).rope
+
+    seen[0] = 0
+    ids = list(work())
+    expected = tokenizer.whole(after).tolist()
+    return {
+        "tokenised": seen[0],
+        "differing": Levenshtein.distance(ids, expected, score_cutoff=MAX_DIFFERING),
+        "content": tokenizer.answer(ids),
+        "seconds": seconds(trial, work),
+    }
+
+
+def whole(trial: Any) -> Row:
+    """One call of the tokenizer, free to use every core. It builds no rope, and hashes nothing."""
+    tokenizer, source = _tokenizer(trial), _texts(trial)[2]
+    return _tokenised(trial, tokenizer, lambda: tokenizer.whole(source))
+
+
+def sentencepiece_parallel(trial: Any) -> Row:
+    """SentencePiece's own way of spreading one text over the cores."""
+    tokenizer, source = _tokenizer(trial), _texts(trial)[2]
+    return _tokenised(trial, tokenizer, lambda: tokenizer.in_parallel(source, PIECE))
+
+
+def ropey(trial: Any) -> Row:
+    import ropey_py
+
+    source = text(trial, trial.factors["size"]).decode()
+    content = digest(ropey_py.Rope(source).get_bytes())
+    return {"content": content, "seconds": seconds(trial, lambda: ropey_py.Rope(source))}
+
+
+def _tokenised(trial: Any, tokenizer: Any, encode: Callable[[], Any]) -> Row:
+    return {"content": tokenizer.answer(encode().tolist()), "seconds": seconds(trial, encode)}
+
+
+def _tokenizer(trial: Any) -> Any:
+    from baselines.tokenising import ByteLevel, Unigram
+
+    if trial.factors["tokenizer"] == "t5":
+        return Unigram(trial.corpus("t5"))
+    return ByteLevel(trial.corpus("tokenizer"))
+
+
+def _texts(trial: Any) -> tuple[str, int, str]:
+    """The text, the place of its edit (0 for none), and the text after it."""
+    source = text(trial, trial.factors["size"]).decode()
+    if trial.factors["task"] != "edit":
+        return source, 0, source
+    at = source.index("\n", Random(trial.seed).randrange(len(source) // 2)) + 1
+    return source, at, source[:at] + LINE + source[at:]

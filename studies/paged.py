@@ -1,0 +1,76 @@
+"""Forking a sequence of tokens and appending 64 to the fork, beside paged block tables."""
+
+from array import array
+from typing import Any
+
+from corpora.text import ids
+from corpora.text import share_ids as setup
+from studies.ropes import Row, counted, digest, hashed, seconds
+
+__all__ = ["block_table", "hashrope", "setup", "vllm"]
+
+BLOCK = 16
+APPENDED = 64
+
+
+def hashrope(trial: Any) -> Row:
+    from hashedcontext.hashrope import Rope
+
+    base, *endings = _tokens(trial)
+    parent, added = hashed(base), endings[0]
+    fork = (
+        (lambda: Rope(array("I", bytes(parent))) + Rope(added))
+        if trial.fault
+        else (lambda: parent + Rope(added))
+    )
+    child, counts = counted(fork)
+    return {
+        "bytes_copied": counts["bytes_copied"],
+        "shared_blocks": parent.lcp(child) // BLOCK,
+        "content": digest(child, parent + Rope(endings[1])),
+        "seconds": seconds(trial, fork),
+    }
+
+
+def block_table(trial: Any) -> Row:
+    """It is charged for the fork alone, and not for releasing it, as the others are."""
+    import numpy as np
+
+    from baselines.block_table import Pool
+
+    base, *endings = map(np.asarray, _tokens(trial))
+    pool = Pool(len(base) // BLOCK + 32)
+    parent = pool.store(base)
+    children = [pool.fork(parent, ending, copy_on_write=not trial.fault) for ending in endings]
+    shared = int((children[0].table[: len(parent.table)] == parent.table).sum())
+    content, used = digest(*map(pool.read, children)), pool.used
+
+    def fork() -> None:
+        pool.used = used
+        pool.fork(parent, endings[0])
+
+    return {"shared_blocks": shared, "content": content, "seconds": seconds(trial, fork)}
+
+
+def vllm(trial: Any) -> Row:
+    """Look up, allocate and free. Making the request and hashing its blocks are not charged."""
+    from baselines.vllm_cache import Manager
+
+    base, *endings = _tokens(trial)
+    manager = Manager(blocks=len(base) // BLOCK + 64, block_size=BLOCK)
+    manager.admit(manager.request(base))
+    children = [manager.request(base + ending) for ending in endings]
+
+    def fork() -> int:
+        cached = manager.admit(children[0], cache=False)
+        manager.free(children[0])
+        return cached
+
+    content = digest(*(array("I", child.all_token_ids) for child in children))
+    return {"shared_blocks": fork() // BLOCK, "content": content, "seconds": seconds(trial, fork)}
+
+
+def _tokens(trial: Any) -> list["array[int]"]:
+    """A prompt whose last block is part full, as most are, and two ways to go on from it."""
+    size = trial.factors["size"] - 3
+    return [ids(trial, size), ids(trial, APPENDED, size), ids(trial, APPENDED, size + APPENDED)]

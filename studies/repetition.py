@@ -1,0 +1,42 @@
+"""Repeating a passage of 1,600 bytes until it fills `size`, with the hash of the whole."""
+
+from typing import Any
+
+from corpora.text import share_text as setup
+from corpora.text import text
+from studies.ropes import Row, counted, digest, hashed, seconds
+
+__all__ = ["hashrope", "materialise", "pypi", "setup"]
+
+PASSAGE = 1600
+
+
+def hashrope(trial: Any) -> Row:
+    rope, count = hashed(text(trial, PASSAGE)), trial.factors["size"] // PASSAGE
+    count -= trial.fault == "one_short"
+
+    def expanded() -> Any:
+        return hashed(bytes(rope) * count)
+
+    repeat = expanded if trial.fault == "expand" else lambda: (rope * count).fingerprint()
+    return {
+        **counted(repeat)[1],
+        "content": digest(rope * count),
+        "seconds": seconds(trial, repeat),
+    }
+
+
+def materialise(trial: Any) -> Row:
+    """It is not charged for any hash."""
+    passage, count = text(trial, PASSAGE), trial.factors["size"] // PASSAGE
+    return {"content": digest(passage * count), "seconds": seconds(trial, lambda: passage * count)}
+
+
+def pypi(trial: Any) -> Row:
+    from hashrope import rope_repeat
+
+    from baselines.pypi_hashrope import HASH, build, flatten
+
+    rope, count = build(text(trial, PASSAGE)), trial.factors["size"] // PASSAGE
+    content = digest(flatten(rope_repeat(rope, count, HASH)))
+    return {"content": content, "seconds": seconds(trial, lambda: rope_repeat(rope, count, HASH))}
