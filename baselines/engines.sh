@@ -21,7 +21,7 @@ set -eu
     pydantic==2.14.4 pydantic_core==2.50.5 Pygments==2.21.1 PyYAML==6.0.5 pyzmq==27.3.0 \
     referencing==0.37.0 regex==2026.12.23 requests==2.34.2 rich==15.0.0 rpds-py==2026.9.1 \
     safetensors==0.8.0 scipy==1.17.1 sentencepiece==0.2.3 setproctitle==1.3.8 sglang==1.0.1 \
-    shellingham==1.5.4 sniffio==1.3.1 stack-data==0.6.3 starlette==1.11.2 sympy==1.14.0 \
+    setuptools==84.2.1 shellingham==1.5.4 sniffio==1.3.1 stack-data==0.6.3 starlette==1.11.2 sympy==1.14.0 \
     tiktoken==0.14.0 tokenizers==0.23.3 tomlkit==0.15.3 torch==2.13.0 tqdm==4.70.2 \
     traitlets==5.16.1 transformers==5.27.1 truststore==0.10.5 typer==0.29.5 \
     typing-inspection==0.4.5 typing_extensions==4.16.0 urllib3==2.8.1 uvloop==0.24.0 \

@@ -9,10 +9,11 @@ from collections.abc import Iterable
 from typing import Any
 from unittest.mock import MagicMock
 
-os.environ |= {"DO_NOT_TRACK": "1", "HF_HUB_OFFLINE": "1"}
+os.environ |= {"DO_NOT_TRACK": "1", "HF_HUB_OFFLINE": "1", "TORCHDYNAMO_DISABLE": "1"}
 
-# Both look for the GPU libraries as they load, and must find them absent.
+# These look for the GPU libraries as they load, and must find them absent.
 import torch
+import torch.utils.flop_counter
 import transformers  # noqa: F401
 
 

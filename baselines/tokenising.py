@@ -26,7 +26,7 @@ class ByteLevel:
         return [np.from_dlpack(encoding.ids_dlpack).astype(np.uint32) for encoding in found]
 
     def answer(self, ids: list[int]) -> str:
-        return hashlib.sha256(np.array(ids)).hexdigest()[:16]
+        return hashlib.sha256(np.array(ids).tobytes()).hexdigest()[:16]
 
 
 class Unigram:
@@ -37,7 +37,9 @@ class Unigram:
     """A few steps of float32 at the 100,000 that its running score reaches."""
 
     def __init__(self, file: Path) -> None:
-        self._processor = SentencePieceProcessor(model_file=str(file), num_threads=os.cpu_count())
+        self._processor = SentencePieceProcessor(
+            model_file=str(file), num_threads=os.cpu_count() or 1
+        )
 
     def whole(self, text: str) -> Any:
         return self._processor.encode(text, return_type="numpy")

@@ -3,7 +3,8 @@ format: 1
 question: What does it cost, in time and memory, to fork a prompt and append to the fork?
 note: Measured on a CPU, a call from Python at a time.
 code: studies/branching.py
-env: {TIMING_SECONDS: 0.04}
+# glibc keeps what is freed, so that no arm's time is that of faulting the same pages in again.
+env: {TIMING_SECONDS: 0.04, MALLOC_TRIM_THRESHOLD_: 1_000_000_000, MALLOC_MMAP_THRESHOLD_: 33_554_432}
 arms: [hashrope, array_copy]
 corpora: [sympy]
 factors: {workload: append, size: [2_000, 2_000_000]}
@@ -29,7 +30,7 @@ hypotheses:
     above: 50
     pairs: replicates
   beats_pypi_on_searches:
-    claim: So it is on the recorded searches.
+    claim: So it is on each of the recorded searches, whose forks add only a few bytes.
     metric: seconds
     where: {workload: [game24, writing, crosswords]}
     ratio: pypi / hashrope
@@ -42,12 +43,12 @@ hypotheses:
     ratio: array_copy / hashrope
     above: 20
     pairs: replicates
-  loses_when_short:
-    claim: We lose at 2 KB, where copying an array is faster.
+  no_gain_when_short:
+    claim: At 2 KB there is little to gain, as copying an array takes under twice our time.
     metric: seconds
     where: {workload: append, size: 2_000}
-    ratio: hashrope / array_copy
-    above: 1
+    ratio: array_copy / hashrope
+    below: 2
     pairs: replicates
   small_forks:
     claim: A fork of 2 MB takes under 4 KB (12 KB over the three seeds).

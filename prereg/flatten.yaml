@@ -3,7 +3,8 @@ format: 1
 question: How close to a plain copy is turning a rope back into bytes?
 note: Measured on a CPU, a call from Python at a time.
 code: studies/flatten.py
-env: {TIMING_SECONDS: 0.04}
+# glibc keeps what is freed, so that no arm's time is that of faulting the same pages in again.
+env: {TIMING_SECONDS: 0.04, MALLOC_TRIM_THRESHOLD_: 1_000_000_000, MALLOC_MMAP_THRESHOLD_: 33_554_432}
 arms: [hashrope, copy]
 corpora: [sympy]
 factors: {size: [20_000, 2_000_000]}

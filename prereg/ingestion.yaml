@@ -3,7 +3,8 @@ format: 1
 question: How fast does text become a rope of token ids, at first and after an edit?
 note: Measured on a CPU, a call from Python at a time.
 code: studies/ingestion.py
-env: {TIMING_SECONDS: 0.04}
+# glibc keeps what is freed, so that no arm's time is that of faulting the same pages in again.
+env: {TIMING_SECONDS: 0.04, MALLOC_TRIM_THRESHOLD_: 1_000_000_000, MALLOC_MMAP_THRESHOLD_: 33_554_432}
 arms:
   hashrope:
   whole: {where: {task: [build, edit]}}
@@ -100,4 +101,7 @@ scales:
     env: {TIMING_SECONDS: 0.4}
   pilot:
     <<: *paper
+    factors:
+      - {task: [build, edit], tokenizer: [bpe, t5], size: [4_000, 200_000, 2_000_000]}
+      - {task: bytes, size: [2_000_000, 16_000_000]}
     design: {invocations: 1}

@@ -53,4 +53,5 @@ scales:
     env: {TIMING_SECONDS: 0.4}
   pilot:
     <<: *paper
+    factors: {size: [2_000, 512_000]}
     design: {invocations: 1}

@@ -3,7 +3,8 @@ format: 1
 question: What does it cost to repeat a passage, and to hash the result?
 note: Measured on a CPU, a call from Python at a time.
 code: studies/repetition.py
-env: {TIMING_SECONDS: 0.04}
+# glibc keeps what is freed, so that no arm's time is that of faulting the same pages in again.
+env: {TIMING_SECONDS: 0.04, MALLOC_TRIM_THRESHOLD_: 1_000_000_000, MALLOC_MMAP_THRESHOLD_: 33_554_432}
 arms: [hashrope, materialise]
 corpora: [sympy]
 # The passage has 1,600 bytes, so 16 MB is 10,000 repeats.

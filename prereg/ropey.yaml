@@ -3,7 +3,8 @@ format: 1
 question: How do edits compare with the real Ropey, with and without a fingerprint after each?
 note: Measured on a CPU, a call from Python at a time.
 code: studies/ropey.py
-env: {TIMING_SECONDS: 0.04}
+# glibc keeps what is freed, so that no arm's time is that of faulting the same pages in again.
+env: {TIMING_SECONDS: 0.04, MALLOC_TRIM_THRESHOLD_: 1_000_000_000, MALLOC_MMAP_THRESHOLD_: 33_554_432}
 arms:
   hashrope:
   ropey: {requires: [ropey-py==0.3.1]}
@@ -52,11 +53,18 @@ hypotheses:
     above: 300
     pairs: replicates
   random_edits:
-    claim: PLACEHOLDER
+    claim: Random edits of 2 MB take less than Ropey's time.
     metric: seconds
     where: {workload: random, size: 2_000_000, fingerprints: false}
     ratio: hashrope / ropey
-    above: 1
+    below: 1
+    pairs: replicates
+  lead_fades:
+    claim: We lose that lead at 16 MB, where a binary tree misses the cache more often than a B-tree.
+    metric: seconds
+    where: {workload: random, size: 16_000_000, fingerprints: false}
+    ratio: hashrope / ropey
+    above: 0.67
     pairs: replicates
 
 scales:

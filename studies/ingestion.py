@@ -15,9 +15,9 @@ __all__ = ["hashrope", "ropey", "sentencepiece_parallel", "setup", "whole"]
 
 PIECE = 16384
 MAX_DIFFERING = 500
-# Before one space between two letters. Both tokenizers start a word there whatever came before;
-# a line's end will not do, since both treat a run of white space as one thing.
-SAFE = re.compile(r"(?<=[A-Za-z])(?= [A-Za-z])")
+# Where white space begins. Both tokenizers start a word there whatever came before. The start of
+# a line will not do, since both treat a run of white space as one thing.
+SAFE = re.compile(r"(?<=[!-~])(?=[ \n])")
 LINE = "        total = total + weight * value  # a line that was just typed\n"
 
 Encoder = Callable[[list[str]], list[Any]]
@@ -59,7 +59,7 @@ def hashrope(trial: Any) -> Row:
 
     def counting(pieces: list[str]) -> list[Any]:
         seen[0] += sum(map(len, pieces))
-        return tokenizer.encode(pieces)
+        return list(tokenizer.encode(pieces))
 
     def build(source: str) -> Document:
         return Document(source, counting, safe=trial.fault != "fixed_offsets")
