@@ -36,6 +36,13 @@ hypotheses:
     ratio: hashrope / copy
     above: 1
     pairs: replicates
+  far_from_a_copy_when_large:
+    claim: We lose by over 2× at 16 MB, where one long copy streams and a copy a leaf does not.
+    metric: seconds
+    where: {size: 16_000_000}
+    ratio: hashrope / copy
+    above: 2
+    pairs: replicates
   beats_ropey:
     claim: Flattening 2 MB is faster than in Ropey.
     metric: seconds

@@ -12,7 +12,7 @@ arms:
 corpora: [sympy, tokenizer, t5]
 factors:
   - {task: [build, edit], tokenizer: bpe, size: 2_000_000}
-  - {task: [build, edit], tokenizer: t5, size: 200_000}
+  - {task: edit, tokenizer: t5, size: 200_000}
   - {task: bytes, size: 2_000_000}
 
 metrics:
