@@ -1,11 +1,13 @@
 """The `hashedcontext` command."""
 
+import json
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from hashedcontext.bill import Prices
 from hashedcontext.errors import HashedContextError, VaultError
 from hashedcontext.vault import Vault
 
@@ -22,6 +24,61 @@ VaultPath = Annotated[
     Path | None,
     typer.Option("--vault", help="The vault's file. Default: $HASHEDCONTEXT_VAULT, or your own."),
 ]
+
+
+PricesText = Annotated[
+    str | None,
+    typer.Option(
+        "--prices",
+        metavar="INPUT,CACHED[,WRITE]",
+        help="For a million input tokens: plain, read from the cache, and written to it. "
+        "Default: 1,0.1.",
+    ),
+]
+RewriteThinking = Annotated[
+    bool,
+    typer.Option(
+        "--rewrite-thinking", help="Let `a` and `archive` rewrite a history with Claude's thinking."
+    ),
+]
+ToolsPath = Annotated[
+    Path | None, typer.Option("--tools", help="A TOML table of more tools to recognise.")
+]
+MaxDiffs = Annotated[
+    int, typer.Option("--max-diffs-before-rebase", min=0, help="Mode B's longest chain of diffs.")
+]
+
+
+@app.command()
+def savings(
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="PATH...", help="Logs, folders of them, or hf://datasets/NAME."),
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
+    plot: Annotated[
+        Path | None, typer.Option(help="Also draw each conversation, to this SVG, PDF or PNG.")
+    ] = None,
+    prices: PricesText = None,
+    rewrite_thinking: RewriteThinking = False,
+    tools: ToolsPath = None,
+    max_diffs: MaxDiffs = 10,
+) -> None:
+    """Say what each mode would have saved on your agents' logs."""
+    from hashedcontext.savings import display, drawing, survey, totals
+
+    settings = survey.Settings(_prices(prices), rewrite_thinking, tools, max_diffs)
+    if plot:
+        drawing.check(plot)
+    found = survey.of(paths, settings, display.progress)
+    report = totals.report(found, settings.prices, priced=prices is not None)
+    print(json.dumps(report, indent=2)) if as_json else display.show(report)
+    if not found.conversations:
+        raise ValueError(
+            "No conversation was found. Name a folder of logs, such as ~/.claude/projects."
+        )
+    if plot:
+        drawing.draw(found, settings.prices, plot)
 
 
 @app.command()
@@ -72,6 +129,31 @@ def prune(
     with _existing(path) as vault:
         dropped = vault.prune(unused_days=unused_days)
         print(f"Dropped {dropped:,} entries; {vault.stats().entries:,} remain.")
+
+
+def _prices(text: str | None) -> Prices:
+    if text is None:
+        return Prices()
+    parts = [part.strip().rpartition("=") for part in text.split(",")]
+    try:
+        numbers = [float(value.strip().lstrip("$")) for _, _, value in parts]
+        names = [
+            name.strip() or field
+            for (name, _, _), field in zip(parts, ("input", "cached", "write"), strict=False)
+        ]
+        given = dict(zip(names, numbers, strict=True))
+        valid = len(given) == len(parts) and {"input", "cached"} <= given.keys() <= {
+            "input",
+            "cached",
+            "write",
+        }
+    except ValueError:
+        valid = False
+    if not valid:
+        raise ValueError(
+            f"--prices cannot be {text!r}. Give input and cached, and perhaps write: 3,0.3,3.75."
+        )
+    return Prices(**given)
 
 
 def _existing(path: Path | None) -> Vault:

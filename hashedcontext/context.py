@@ -1,28 +1,51 @@
-"""The library's face: wire format → observations → mode → the same wire format."""
+"""The library's face."""
 
-from hashedcontext.memo import Memo
+import logging
+from typing import Any
+
+from hashedcontext import markers
+from hashedcontext.bill import Prices
+from hashedcontext.errors import AmbiguousDigest, MissingDigest
 from hashedcontext.modes import Mode
+from hashedcontext.modes.archive import Archive
 from hashedcontext.modes.authoritative_tail import AuthoritativeTail
+from hashedcontext.modes.dedup import Dedup
 from hashedcontext.modes.lazy_tail import LazyTail
-from hashedcontext.observation import Rewrite
+from hashedcontext.rewriter import Rewriter
 from hashedcontext.vault import Vault
-from hashedcontext.wire import Conversation, Request
-from hashedcontext.wire.chat import ChatConversation
-from hashedcontext.wire.tools import action_of
+from hashedcontext.wire import FORMATS, Request
+from hashedcontext.wire.calls import parsed
+from hashedcontext.wire.readings import Readings
+from hashedcontext.wire.table import Entries
+
+MODES = ("a", "b", "dedup", "archive")
+REWRITING = ("a", "archive")
+
+log = logging.getLogger("hashedcontext")
 
 
 class Context:
     """Compresses and restores requests. One serves any number of conversations and threads.
 
     Args:
-        mode: "a" (Authoritative Tail) or "b" (Lazy Tail).
+        mode: "dedup", "archive", "a" (Authoritative Tail) or "b" (Lazy Tail).
         vault: Where replaced text is kept; by default the user's own.
         max_diffs_before_rebase: In Mode B, how many diffs of one file may follow each other
             before it goes out whole again. None means no limit.
+        prices: By which `archive` weighs old text against a broken cache.
+        rewrite_thinking: Let `a` and `archive` rewrite a history that thinking may be bound to.
+        tools: More tools to recognise: a table as a mapping, or the path of one in TOML.
     """
 
     def __init__(
-        self, mode: str, vault: Vault | None = None, *, max_diffs_before_rebase: int | None = 10
+        self,
+        mode: str = "dedup",
+        vault: Vault | None = None,
+        *,
+        max_diffs_before_rebase: int | None = 10,
+        prices: Prices = Prices(),  # noqa: B008 (It is frozen.)
+        rewrite_thinking: bool = False,
+        tools: Entries | None = None,
     ) -> None:
         limit = max_diffs_before_rebase
         if limit is not None and (type(limit) is not int or limit < 0):
@@ -30,41 +53,67 @@ class Context:
                 f"max_diffs_before_rebase is {limit!r}. Give a whole number from 0 up, "
                 "or None for no limit."
             )
-        vault = Vault() if vault is None else vault
+        if mode not in MODES:
+            raise ValueError(f'There is no mode {mode!r}. Choose "dedup", "archive", "a" or "b".')
+        self._vault = vault = Vault() if vault is None else vault
         if not isinstance(vault, Vault):
             raise TypeError(f"vault is {vault!r}. Give a Vault: Vault(path).")
-        self._mode: Mode
-        if mode == "a":
-            self._mode = AuthoritativeTail(vault)
-        elif mode == "b":
-            self._mode = LazyTail(vault, limit)
-        else:
-            raise ValueError(f'There is no mode {mode!r}. Choose "a" or "b".')
-        self._actions = Memo(lambda call: action_of(*call), _weigh_call)
+        if not isinstance(prices, Prices):
+            raise TypeError(f"prices is {prices!r}. Give Prices(input, cached, write).")
+        modes: dict[str, Mode] = {
+            "a": AuthoritativeTail(vault),
+            "b": LazyTail(vault, limit),
+            "dedup": Dedup(),
+            "archive": Archive(vault, prices),
+        }
+        careful = mode in REWRITING and not rewrite_thinking
+        self._rewriter = Rewriter(Readings(tools), modes[mode], modes["dedup"] if careful else None)
 
     def compress(self, request: Request) -> Request:
         """The body to send in place of `request`.
 
         `request` is left untouched, and the result shares the messages that did not change.
         """
-        conversation = self._read(request)
-        return conversation.write(self._mode.compress(conversation.observations))
+        outcome = self._rewriter.compress(_body(request))
+        if outcome.copied:
+            log.warning(
+                "The agent copied %d of our markers into a call. Check its files.", outcome.copied
+            )
+        return outcome.sent
 
     def restore(self, sent: Request) -> Request:
-        """The request for which `compress`, in this mode, returned `sent`."""
-        conversation = self._read(sent)
-        observations, last = conversation.observations, conversation.last_text()
-        has_tail = last is not None and self._mode.ends_in_tail(observations, last)
-        return conversation.write(Rewrite(self._mode.restore(observations)), drop_tail=has_tail)
+        """The request for which `compress`, with these settings, returned `sent`."""
+        return self._rewriter.restore(_body(sent))
 
-    def _read(self, request: Request) -> Conversation:
-        if not isinstance(request, dict):
-            raise TypeError(
-                f"The request is a {type(request).__name__}. "
-                'Give its body as a dict, such as {"model": ..., "messages": [...]}.'
+    @staticmethod
+    def lookup_tool(format: str = "chat") -> dict[str, Any]:
+        """An entry for `tools`, in "chat", "responses" or "messages", for an agent with no shell."""
+        if format not in FORMATS:
+            raise ValueError(
+                f'There is no format {format!r}. Choose "chat", "responses" or "messages".'
             )
-        return ChatConversation(request, self._actions)
+        digest = {"type": "string", "description": "The hexadecimal digits in the stub."}
+        schema = {"type": "object", "properties": {"digest": digest}, "required": ["digest"]}
+        description = (
+            "Show the earlier tool output that an ARCHIVED or HASH_STUB marker stands for."
+        )
+        return FORMATS[format].definition(
+            markers.LOOKUP_TOOL, description, schema | {"additionalProperties": False}
+        )
+
+    def lookup(self, arguments: str | dict[str, Any]) -> str:
+        """The result of a call of that tool, given its arguments. A wrong digest is told to the model."""
+        digest = parsed(arguments).get("digest", arguments)
+        try:
+            return self._vault.get(str(digest)).decode(errors="replace")
+        except (MissingDigest, AmbiguousDigest):
+            return "Error: that digest was not found. Copy it from the stub, or repeat the call."
 
 
-def _weigh_call(call: tuple[str, str]) -> int:
-    return len(call[0]) + len(call[1])
+def _body(request: Request) -> Request:
+    if not isinstance(request, dict):
+        raise TypeError(
+            f"The request is a {type(request).__name__}. "
+            'Give its body as a dict, such as {"model": ..., "messages": [...]}.'
+        )
+    return request

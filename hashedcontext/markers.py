@@ -8,16 +8,28 @@ import re
 from typing import NamedTuple
 
 from hashedcontext.errors import RestoreError
+from hashedcontext.observation import Lookup
 
 CACHED = "CACHED"
 UNCHANGED = "UNCHANGED since the last read"
 CURRENT = "CURRENT"
 EDITED = "EDITED since this read; read it again for its current text"
 
-_NAMES = r"\[/?(?:HASH_STUB|FILE_DIFF|LIVE_FILE)\]"
-_ANYWHERE = re.compile(_NAMES)
-_LOOKALIKE = re.compile(rf"^(?=\\*{_NAMES})", re.MULTILINE)
-_ESCAPED = re.compile(rf"^\\(?=\\*{_NAMES})", re.MULTILINE)
+LOOKUP_TOOL = "hashedcontext_show"
+QUOTED = 24
+DIGEST_DIGITS = 12
+"""Of an archived text. Two of a million entries share so many with a chance of 1 in 500."""
+
+_MARKER = r"\[(?:/?(?:HASH_STUB|FILE_DIFF|LIVE_FILE)\]|(?:SAME|ARCHIVED|SUPPLIED) \d)"
+_LOOKALIKE = re.compile(_MARKER)
+_ESCAPED = re.compile(rf"\\({_MARKER})")
+_SAME = re.compile(
+    r"(?P<prefix>[^\n]{0,300}?)(?<!\\)\[SAME (?P<count>\d{1,9})(?P<bare> bare)? lines?"
+    r"(?: as (?P<own>you wrote for )?`(?P<label>[^`]*)` (?:above|\((?P<back>\d{1,9}) back\)),)?"
+    r" from (?P<unit>line|row) (?P<number>\d{1,9}): .*\](?P<end>\r?)"
+)
+_ARCHIVED = re.compile(rf"\[ARCHIVED \d.*[ :]([0-9a-f]{{{DIGEST_DIGITS}}})\]")
+_SUPPLIED = re.compile(r"\n\[SUPPLIED \d")
 _HEADER = r"path: [^\n]*\nsha256: (?P<digest>[0-9a-f]{64})\n"
 _STUB = re.compile(rf"\[HASH_STUB\]\n{_HEADER}state: [^\n]*\n\[/HASH_STUB\]")
 _DIFF = re.compile(rf"\[FILE_DIFF\]\n{_HEADER}(?P<hunks>.*)\[/FILE_DIFF\]", re.DOTALL)
@@ -28,6 +40,30 @@ class Reference(NamedTuple):
 
     digest: str
     hunks: str | None = None
+
+
+class Origin(NamedTuple):
+    """Which earlier text a run of lines is taken from."""
+
+    label: str
+    own: bool
+    """Whether it is the agent's own write, rather than a tool's output."""
+    back: int
+    """1 for the latest such text."""
+
+
+class Same(NamedTuple):
+    """A run of lines. With a prefix, an end or `bare`, the lines shed their own and take these."""
+
+    origin: Origin | None
+    """None for that of the reference before, in the same observation."""
+    unit: str
+    """A "line" is found by the number that it shows, and a "row" by counting."""
+    number: int
+    length: int
+    prefix: str = ""
+    end: str = ""
+    bare: bool = False
 
 
 def stub(path: str, digest: str, state: str) -> str:
@@ -58,13 +94,70 @@ def parse(text: str) -> Reference | None:
     return Reference(match["digest"], match.groupdict().get("hunks"))
 
 
+def same(run: Same, first: str, last: str) -> str:
+    """The reference to a run that begins and ends with these lines, blank ones aside."""
+    source = ""
+    if origin := run.origin:
+        place = "above" if origin.back == 1 else f"({origin.back} back)"
+        source = f" as {'you wrote for ' * origin.own}`{origin.label}` {place},"
+    ends = f"`{first.strip()[:QUOTED].rstrip()}` … `{last.strip()[-QUOTED:].lstrip()}`"
+    count = _lines(run.length, " bare" * run.bare)
+    return f"{run.prefix}[SAME {count}{source} from {run.unit} {run.number}: {ends}]{run.end}"
+
+
+def parse_same(line: str) -> Same | None:
+    if not (found := "[SAME " in line and _SAME.fullmatch(line)):
+        return None
+    origin = None
+    if found["label"] is not None:
+        origin = Origin(found["label"], bool(found["own"]), int(found["back"] or 1))
+    numbers = int(found["number"]), int(found["count"])
+    return Same(origin, found["unit"], *numbers, found["prefix"], found["end"], bool(found["bare"]))
+
+
+def archived(text: str, label: str, digest: str, lookup: Lookup) -> str:
+    way = {
+        "tool": f"Call {LOOKUP_TOOL} with",
+        "shell": "Run: hashedcontext show",
+        None: "Repeat the call to see its output. sha256",
+    }[lookup]
+    count = _lines(text.count("\n") + (not text.endswith("\n")))
+    return f"[ARCHIVED {count} of `{label}`. {way} {digest[:DIGEST_DIGITS]}]"
+
+
+def parse_archived(text: str) -> str | None:
+    """The start of the digest, if the text is such a stub."""
+    found = _ARCHIVED.fullmatch(text)
+    return found[1] if found else None
+
+
+def supplied(failure: str, text: str, shown: str) -> str:
+    """A look-up's own output, followed by what it should have printed."""
+    count = _lines(text.count("\n") + (not text.endswith("\n")))
+    return (
+        f"{escape(failure)}\n[SUPPLIED {count} by HashedContext, as that command failed:]\n{shown}"
+    )
+
+
+def without_supplied(text: str) -> str:
+    return text[: found.start()] if (found := _SUPPLIED.search(text)) else text
+
+
+def count(text: str) -> int:
+    return len(_LOOKALIKE.findall(text))
+
+
 def escape(text: str) -> str:
-    """Put one more backslash before each line that begins like a marker, escaped or not."""
-    return _LOOKALIKE.sub(r"\\", text) if _ANYWHERE.search(text) else text
+    """Put one more backslash before everything that begins like a marker, escaped or not."""
+    return _LOOKALIKE.sub(r"\\\g<0>", text)
 
 
 def unescape(text: str) -> str:
-    return _ESCAPED.sub("", text) if _ANYWHERE.search(text) else text
+    return _ESCAPED.sub(r"\1", text)
+
+
+def _lines(count: int, kind: str = "") -> str:
+    return f"{count}{kind} line{'s' * (count != 1)}"
 
 
 def _header(path: str, digest: str) -> str:

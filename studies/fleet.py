@@ -71,6 +71,10 @@ def b_never(trial: Any) -> Rows:
     return _library(trial, "b")
 
 
+def dedup(trial: Any) -> Rows:
+    return _library(trial, "dedup")
+
+
 def _library(trial: Any, mode: str, limit: int | None = None, then: Layout = list) -> Rows:
     with tempfile.TemporaryDirectory() as folder, Vault(Path(folder, "vault.db")) as vault:
         limit = limit + 1 if limit and trial.fault == "rebase_late" else limit

@@ -21,7 +21,7 @@ from hashedcontext.lab.files import (
     remove,
     write_json,
 )
-from hashedcontext.lab.plan import Corpus, Plan
+from hashedcontext.lab.plan import Corpus, File, Plan
 from hashedcontext.lab.unpack import is_archive, unpack
 
 
@@ -80,10 +80,21 @@ def _admit(root: Path, name: str, corpus: Corpus, expected: str | None) -> str:
     work = Path(tempfile.mkdtemp(prefix=".partial-", dir=cache_folder() / "corpora"))
     try:
         (work / "fetched").mkdir()
-        fetched = _from_mirror(name, corpus, expected, work / "fetched")
-        fetched = fetched or _from_source(root, name, corpus, work / "fetched")
-        digest = digest_of_path(fetched)
-        _expect(name, corpus.source, digest, expected or digest)
+        if corpus.files:
+            fetched, digest = (
+                _gathered(root, name, corpus.files, work / "fetched"),
+                str(corpus.pinned),
+            )
+        else:
+            fetched = _fetched(
+                root,
+                name,
+                corpus,
+                sources.file_name(corpus),
+                [expected] if expected else [],
+                work / "fetched",
+            )
+            digest = digest_of_path(fetched)
         if is_intact(corpus, digest):
             return digest
         content = work / "slot" / "content"
@@ -102,41 +113,65 @@ def _admit(root: Path, name: str, corpus: Corpus, expected: str | None) -> str:
         remove(work)
 
 
-def _from_source(root: Path, name: str, corpus: Corpus, folder: Path) -> Path:
+def _gathered(root: Path, name: str, files: dict[str, File], folder: Path) -> Path:
+    (folder / "one").mkdir()
+    for path, file in files.items():
+        target = folder / "files" / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _fetched(
+            root,
+            name,
+            Corpus.model_validate({"url": file.url}),
+            target.name,
+            file.sha256,
+            folder / "one",
+        ).rename(target)
+    return folder / "files"
+
+
+def _fetched(
+    root: Path, name: str, corpus: Corpus, pattern: str, accepted: list[str], folder: Path
+) -> Path:
+    """From the mirror, where `pattern` names it, or else from its source."""
+    if found := _from_mirror(name, pattern, accepted, folder):
+        return found
     try:
-        return sources.fetch(root, corpus, folder)
+        found = sources.fetch(root, corpus, folder)
     except Unavailable as reason:
         raise Unavailable(
             f'corpus "{name}" ({corpus.label}) is out of reach: {reason}. To supply it, put '
-            f"{sources.file_name(corpus)} in a folder and name that folder in $PREREG_MIRROR."
+            f"{pattern} in a folder and name that folder in $PREREG_MIRROR."
         ) from None
+    if accepted:
+        _expect(name, corpus.source, digest_of_path(found), *accepted)
+    return found
 
 
-def _from_mirror(name: str, corpus: Corpus, expected: str | None, folder: Path) -> Path | None:
+def _from_mirror(name: str, pattern: str, accepted: list[str], folder: Path) -> Path | None:
     if not (named := os.environ.get("PREREG_MIRROR")):
         return None
-    mirror, pattern = Path(named).expanduser(), sources.file_name(corpus)
+    mirror = Path(named).expanduser()
     if not mirror.is_dir():
         raise PreregError(f"$PREREG_MIRROR names {named}, which is no folder. Correct or unset it.")
 
     def called(path: Path, prefix: str) -> bool:
         names = (f"{prefix}{pattern}{suffix}".lower() for suffix in ("", ".gz"))
-        return path.name == expected or any(fnmatch.fnmatch(path.name.lower(), n) for n in names)
+        return path.name in accepted or any(fnmatch.fnmatch(path.name.lower(), n) for n in names)
 
     # The digest decides: two models each have a tokenizer.json, and a mirror may add a prefix.
     candidates = [
-        path for path in sorted(mirror.rglob("*")) if called(path, "*" if expected else "")
+        path for path in sorted(mirror.rglob("*")) if called(path, "*" if accepted else "")
     ]
     candidates.sort(key=lambda path: path.parent.name != name)
     target = folder / pattern.replace("*", "any")
     wrong: dict[Path, str] = {}
     for path in candidates:
-        if expected in (None, found := digest_of_path(_copied(path, target))):
+        if (found := digest_of_path(_copied(path, target))) in accepted or not accepted:
             return target
         wrong |= {path: found} if called(path, "") else {}
         remove(target) if target.is_dir() else target.unlink()
     for path, found in wrong.items():
-        _expect(name, str(path), found, str(expected))
+        _expect(name, str(path), found, *accepted)
     return None
 
 
@@ -152,8 +187,9 @@ def _copied(path: Path, target: Path) -> Path:
     return target
 
 
-def _expect(name: str, origin: str, found: str, expected: str) -> None:
-    if found != expected:
+def _expect(name: str, origin: str, found: str, *accepted: str) -> None:
+    if found not in accepted:
+        expected = " or ".join(accepted)
         raise PreregError(
             f'{origin}: wrong digest for corpus "{name}".\n  pinned  {expected}\n  found   {found}\n'
             "Supply the pinned input or, if the change is meant, update any sha256 in the plan or "

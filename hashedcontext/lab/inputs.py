@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hashedcontext.lab import corpus, environments
 from hashedcontext.lab.errors import Unavailable
-from hashedcontext.lab.files import digest_of_value
+from hashedcontext.lab.files import digest_of_path, digest_of_value
 from hashedcontext.lab.study import Study
 
 
@@ -14,6 +14,8 @@ from hashedcontext.lab.study import Study
 class Inputs:
     digests: dict[str, str] = field(default_factory=dict)
     """Of each corpus that is here."""
+    contents: dict[str, str] = field(default_factory=dict)
+    """Of the folder itself, for a corpus of `files`, whose pins may accept several."""
     missing_corpora: dict[str, str] = field(default_factory=dict)
     missing_arms: dict[str, str] = field(default_factory=dict)
     """Each with the reason."""
@@ -23,7 +25,7 @@ class Inputs:
     @property
     def key(self) -> str:
         present = [
-            self.digests,
+            self.digests | self.contents,
             sorted(self.missing_corpora),
             sorted(self.missing_arms),
             self.variables,
@@ -43,7 +45,8 @@ def gather(study: Study) -> Inputs:
         try:
             digest = study.pinned_digest(name) or corpus.pin(study.root, name, source)
             corpus.check_original(study.root, name, source, digest)
-            corpus.obtain(study.root, name, source, digest)
+            path = corpus.obtain(study.root, name, source, digest)
+            inputs.contents |= {name: digest_of_path(path)} if source.files else {}
             inputs.digests[name] = digest
         except Unavailable as reason:
             inputs.missing_corpora[name] = str(reason)

@@ -22,9 +22,10 @@ from pydantic import (
 )
 
 from hashedcontext.lab import guards
+from hashedcontext.lab.files import digest_of_value
 
 FREE_METRICS = ("wall_seconds", "cpu_seconds", "peak_bytes")
-SOURCES = ("path", "url", "pypi", "npm", "model", "dataset")
+SOURCES = ("path", "url", "pypi", "npm", "model", "dataset", "files")
 SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
 BYTES = {"": 1, "mb": 10**6, "gb": 10**9, "mib": 2**20, "gib": 2**30, "m": 2**20, "g": 2**30}
 
@@ -178,13 +179,33 @@ class Design(Keys):
         return self
 
 
+Url = Annotated[str, _matching(r"(https?|file)://\S+", "Begin it with https://.")]
+Digest = Annotated[
+    str, _matching(r"[0-9a-fA-F]{64}", "Give 64 hex digits."), AfterValidator(str.lower)
+]
+RelativePath = Annotated[
+    str,
+    _matching(
+        r"(?:\w[\w.+-]*/){0,9}\w[\w.+-]*", "Use a relative path of letters, digits and _ . + -."
+    ),
+]
+
+
+class File(Keys):
+    """One of a corpus's `files`. It is not unpacked."""
+
+    url: Url = Field(description="Where it is published.")
+    sha256: Annotated[list[Digest], Field(min_length=1), _short(_as_list, str | list[str])] = Field(
+        description="Its digest, or several that are accepted, such as a redacted copy's too."
+    )
+    licence: Text | None = Field(None, description="Its terms of use.")
+
+
 class Corpus(Keys):
     """An input, from exactly one source. Archives that are fetched are unpacked."""
 
     path: Text | None = Field(None, description="A file or folder, relative to the project's root.")
-    url: Annotated[str, _matching(r"(https?|file)://\S+", "Begin it with https://.")] | None = (
-        Field(None, description="A file to download.")
-    )
+    url: Url | None = Field(None, description="A file to download.")
     pypi: (
         Annotated[str, _matching(r"[A-Za-z0-9][\w.-]*==[\w.!+]+", "Pin it, as in flask==3.1.3.")]
         | None
@@ -198,16 +219,16 @@ class Corpus(Keys):
         None,
         description="A name or folder for `datasets.load_dataset`. Each split becomes `SPLIT.jsonl`.",
     )
+    files: Annotated[dict[RelativePath, File], Field(min_length=1)] | None = Field(
+        None, description="A folder made of downloads: a mapping from each path in it to a file."
+    )
     file: Text | None = Field(None, description="With `model`: this file alone.")
     revision: Text | None = Field(None, description="With `model` or `dataset`: a commit or tag.")
     subset: Text | None = Field(None, description="With `dataset`: its configuration.")
     split: Identifier | None = Field(None, description="With `dataset`: this split alone.")
-    sha256: (
-        Annotated[
-            str, _matching(r"[0-9a-fA-F]{64}", "Give 64 hex digits."), AfterValidator(str.lower)
-        ]
-        | None
-    ) = Field(None, description="The digest as fetched. If it is left out, sealing works it out.")
+    sha256: Digest | None = Field(
+        None, description="The digest as fetched. If it is left out, sealing works it out."
+    )
     licence: Text | None = Field(None, description="The terms of use, shown in the report.")
 
     @model_validator(mode="after")
@@ -219,6 +240,7 @@ class Corpus(Keys):
             "revision": hub,
             "subset": hub[1:],
             "split": hub[1:],
+            "sha256": SOURCES[:-1],
         }.items():
             if getattr(self, key) and self.kind not in kinds:
                 raise ValueError(f'has "{key}", which goes with {" or ".join(kinds)}. Remove it.')
@@ -230,7 +252,17 @@ class Corpus(Keys):
 
     @property
     def source(self) -> str:
-        return str(getattr(self, self.kind))
+        return (
+            f"({len(self.files)}, pinned as {self.pinned:.12})"
+            if self.files
+            else str(getattr(self, self.kind))
+        )
+
+    @property
+    def pinned(self) -> str | None:
+        """The digest that the plan fixes. That of `files` is of their pins, as their bytes may vary."""
+        pins = {name: file.sha256 for name, file in (self.files or {}).items()}
+        return digest_of_value(pins) if pins else self.sha256
 
     @property
     def label(self) -> str:

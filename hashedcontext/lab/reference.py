@@ -17,6 +17,7 @@ PARTS = (
     plan.Arm,
     plan.Design,
     plan.Corpus,
+    plan.File,
     plan.Metric,
     plan.Hypothesis,
     plan.Guard,

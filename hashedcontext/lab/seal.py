@@ -81,7 +81,7 @@ def _fields(root: Path, file: PlanFile, kind: str, earlier: dict[str, str]) -> d
     digests: dict[str, str] = {}
     for scale in RECORDED:
         for name, source in corpus.named_by(plan_at(file.written, scale), file.manifest).items():
-            known = source.sha256 or (None if source.path else earlier.get(source.label))
+            known = source.pinned or (None if source.path else earlier.get(source.label))
             try:
                 if source.label not in digests:
                     digests[source.label] = known or corpus.pin(root, name, source)

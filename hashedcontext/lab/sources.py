@@ -30,6 +30,8 @@ def file_name(corpus: Corpus) -> str:
             return f"{re.sub(r'[-.]', '_', name)}-{version}-*.whl"
         case "npm":
             return re.sub("[/@]", "-", corpus.source.lstrip("@")) + ".tgz"
+        case "files":
+            return "files"
         case "url":
             name = Path(urllib.parse.unquote(urllib.parse.urlsplit(corpus.source).path)).name
         case _:

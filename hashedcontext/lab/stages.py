@@ -161,7 +161,7 @@ def _run_fields(
         "plan_digest": digest_of_value(study.written),
         "code_digest": study.code.digest,
         "code": study.code.files,
-        "corpora": read_json(listing(study))["inputs"]["digests"],
+        "corpora": (inputs := read_json(listing(study))["inputs"])["digests"] | inputs["contents"],
         "cells": study.plan.cells,
         "replicates": [r["summary"] | {"setting": settings.index(r["setting"])} for r in measured],
         "settings": settings,

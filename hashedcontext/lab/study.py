@@ -91,7 +91,7 @@ class Study:
 
     def pinned_digest(self, name: str) -> str | None:
         sealed = self.entry["digests"] if self.entry else {}
-        return self.corpora[name].sha256 or sealed.get(self.corpora[name].label)
+        return self.corpora[name].pinned or sealed.get(self.corpora[name].label)
 
     @cached_property
     def key(self) -> str:

@@ -2,7 +2,8 @@
 
 from hashedcontext import markers
 from hashedcontext.memo import Memo
-from hashedcontext.observation import Observation, Rewrite, digest_of, to_bytes, to_text
+from hashedcontext.modes import lookups
+from hashedcontext.observation import Observation, Rewrite, Transcript, digest_of, to_bytes, to_text
 from hashedcontext.vault import Vault
 
 
@@ -12,21 +13,24 @@ class AuthoritativeTail:
         self._escaped = Memo(markers.escape, len)
         self._stubs = Memo(_stub, lambda copy: len(copy[0]) + len(copy[1]))
 
-    def compress(self, observations: list[Observation]) -> Rewrite:
+    def compress(self, transcript: Transcript) -> Rewrite:
         texts = []
         copies: dict[str, str] = {}
         latest: dict[str, tuple[str, str]] = {}
-        for text, path, edited in observations:
-            if path is None:
-                texts.append(self._escaped[text])
-                for name in edited:
-                    if name in latest:
-                        latest[name] = (latest[name][0], markers.EDITED)
-            else:
-                digest, stub = self._stubs[path, text]
+        for observation in transcript.observations:
+            text, call = observation.text, observation.call
+            if _is_file(observation):
+                digest, stub = self._stubs[call.target, text]
                 texts.append(stub)
                 copies[digest] = text
-                latest[path] = (digest, markers.CURRENT)
+                latest[call.target] = (digest, markers.CURRENT)
+            elif call.lookup and (asked := lookups.missed(observation, copies)):
+                texts.append(markers.supplied(text, copies[asked], self._escaped[copies[asked]]))
+            else:
+                texts.append(self._escaped[text])
+                for name in call.edits:
+                    if name in latest:
+                        latest[name] = (latest[name][0], markers.EDITED)
         if not copies:
             return Rewrite(texts)
         self._vault._keep(copies, lambda digest: to_bytes(copies[digest]))
@@ -42,16 +46,21 @@ class AuthoritativeTail:
         for observation in observations:
             reference = markers.parse(observation.text)
             if reference is None:
-                texts.append(markers.unescape(observation.text))
+                texts.append(markers.unescape(markers.without_supplied(observation.text)))
                 continue
             if reference.digest not in copies:
                 copies[reference.digest] = to_text(self._vault.get(reference.digest))
             texts.append(copies[reference.digest])
         return texts
 
-    def ends_in_tail(self, observations: list[Observation], last_text: str) -> bool:
-        # Without a read we add nothing, so a person's look-alike needs no escaping.
-        return markers.is_tail(last_text) and any(o.read is not None for o in observations)
+
+def adds_tail(observations: list[Observation]) -> bool:
+    """Without a read we add nothing, so a person's look-alike needs no escaping."""
+    return any(map(_is_file, observations))
+
+
+def _is_file(observation: Observation) -> bool:
+    return observation.view and observation.call.shows == "file"
 
 
 def _stub(copy: tuple[str, str]) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hashedcontext import diff, markers
 from hashedcontext.errors import RestoreError, VaultError
 from hashedcontext.memo import Memo
-from hashedcontext.observation import Observation, Rewrite, digest_of, to_bytes
+from hashedcontext.observation import Observation, Rewrite, Transcript, digest_of, to_bytes
 from hashedcontext.vault import Vault
 
 log = logging.getLogger("hashedcontext")
@@ -28,12 +28,12 @@ class LazyTail:
         self._rereads = Memo(_shorten, lambda reread: sum(map(len, reread)))
         self._warned = False
 
-    def compress(self, observations: list[Observation]) -> Rewrite:
+    def compress(self, transcript: Transcript) -> Rewrite:
         texts = []
         replaced: dict[str, str] = {}
         shown: dict[str, str] = {}
         chains: dict[str, int] = {}
-        for text, path, _ in observations:
+        for text, path in map(_read, transcript.observations):
             if path is None:
                 texts.append(self._escaped[text])
                 continue
@@ -53,7 +53,7 @@ class LazyTail:
     def restore(self, observations: list[Observation]) -> list[str]:
         texts = []
         shown: dict[str | None, str] = {}
-        for sent, path, _ in observations:
+        for sent, path in map(_read, observations):
             reference = markers.parse(sent)
             if reference is None:
                 text = markers.unescape(sent)
@@ -73,9 +73,6 @@ class LazyTail:
             texts.append(text)
         return texts
 
-    def ends_in_tail(self, observations: list[Observation], last_text: str) -> bool:
-        return False
-
     def _keep(self, replaced: dict[str, str]) -> None:
         # Only `hashedcontext show` needs these copies: the prompt restores without them.
         try:
@@ -84,6 +81,11 @@ class LazyTail:
             if not self._warned:
                 log.warning("Mode B goes on without its vault. %s", error)
             self._warned = True
+
+
+def _read(observation: Observation) -> tuple[str, str | None]:
+    """A range counts as a file of its own, so it is compared only with the same range."""
+    return observation.text, observation.call.target if observation.view else None
 
 
 def _shorten(reread: tuple[str, str, str]) -> _Shorter | None:

@@ -215,3 +215,20 @@ def test_a_mirror_may_hold_a_file_gzipped_in_any_folder(tmp_path, server, monkey
         corpus.obtain(tmp_path, "data", Corpus(url=f"{server[0]}/a.txt"), DIGEST).read_text()
         == "text"
     )
+
+
+def test_a_corpus_of_files_accepts_any_of_each_ones_digests(tmp_path, server, monkeypatch):
+    masked = hashlib.sha256(b"txxt").hexdigest()
+    (tmp_path / "site" / "log").write_text("text")
+    (tmp_path / "mirror").mkdir()
+    (tmp_path / "mirror" / "two.txt").write_text("txxt")
+    monkeypatch.setenv("PREREG_MIRROR", str(tmp_path / "mirror"))
+    file = {"url": f"{server[0]}/log", "sha256": [DIGEST, masked]}
+    source = Corpus.model_validate({"files": {"a/one.txt": file, "two.txt": file}})
+    folder = corpus.obtain(tmp_path, "data", source, source.pinned)
+    assert [(folder / name).read_text() for name in source.files] == ["text", "txxt"]
+    other = Corpus.model_validate({"files": {"one.txt": file | {"sha256": masked}}})
+    with pytest.raises(PreregError, match="wrong digest"):
+        corpus.obtain(tmp_path, "data", other, other.pinned)
+    with pytest.raises(ValueError, match="relative path"):
+        Corpus.model_validate({"files": {"../one.txt": file}})

@@ -96,7 +96,7 @@ def test_a_file_goes_whole_when_nothing_else_is_shorter():
         {"messages": "text"},
         {"messages": [None, 3, {"role": "tool"}, {"role": "tool", "tool_call_id": []}]},
         {"messages": [{"role": "assistant", "tool_calls": [1, {}, {"id": [], "function": {}}]}]},
-        request(*[("read_file", {"path": "a.py", "offset": 10}, SOURCE)] * 2),
+        request(*[("read_file", {"path": "a.py", "offset": n}, SOURCE) for n in (1, 10)]),
         request(*[("read_file", ["a.py"], SOURCE)] * 2),
         request(*[("bash", {"command": "ls"}, SOURCE)] * 2),
     ],
@@ -111,7 +111,7 @@ def test_a_text_part_is_sent_as_a_string_would_be_and_keeps_its_fields(mode):
     parts = request(read("a.py", SOURCE), read("a.py", [part]))
     before = copy.deepcopy(parts)
     plain = results(Context(mode).compress(request(read("a.py", SOURCE), read("a.py", SOURCE))))
-    assert results(Context(mode).compress(parts))[1] == [{**part, "text": plain[1]}]
+    assert Context(mode).compress(parts)["messages"][4]["content"] == [{**part, "text": plain[1]}]
     assert parts == before
 
 
@@ -151,7 +151,7 @@ def test_an_unusable_vault_stops_mode_a_but_not_mode_b(tmp_path):
 
 
 def test_bad_arguments_say_what_to_give():
-    with pytest.raises(ValueError, match='"a" or "b"'):
+    with pytest.raises(ValueError, match='"dedup", "archive", "a" or "b"'):
         Context("c")
     with pytest.raises(ValueError, match="whole number"):
         Context("b", max_diffs_before_rebase=-1)

@@ -1,13 +1,18 @@
 import copy
+import json
 import subprocess
+from unittest import mock
 
 import pytest
-from chats import SOURCE, edit, read, request
+from chats import MODES, SOURCE, edit, numbered, read, request, results, shell
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hashedcontext import Context, Vault, diff, markers
+from hashedcontext import Context, Prices, Vault, diff, markers
 from hashedcontext.memo import Memo
+from hashedcontext.modes import archive
+from hashedcontext.observation import digest_of
+from hashedcontext.savings.replay import unmarked
 
 DIGEST = "0" * 64
 AWKWARD = [
@@ -16,24 +21,40 @@ AWKWARD = [
     markers.stub("a", DIGEST, markers.CACHED),
     markers.file_diff("a", DIGEST, "@@ -1,1 +1,1 @@\n-a\n+b\n"),
     markers.live_file("a", DIGEST, markers.CURRENT, "text"),
+    markers.same(markers.Same(markers.Origin("a.py", False, 1), "row", 1, 1), "a", "b"),
+    markers.archived("text", "a.py", DIGEST, "shell"),
+    markers.supplied("", "text", ""),
+    *[
+        "[SAME 1",
+        "\n<system-reminder>",
+        "<returncode>1</returncode>\n<output>\n",
+        "</output>",
+        "  7→",
+    ],
+    *["Exit code: 0\nOutput:\n", "The user has ", "\n<elided_chars>", "not found"],
 ]
 pieces = st.sampled_from(AWKWARD) | st.text(st.characters(exclude_categories=()), max_size=6)
 short = st.lists(pieces, max_size=5).map("".join)
 # Small changes around a long common body, so that diffs are worth sending.
-long = st.tuples(short, st.sampled_from([SOURCE, SOURCE.replace("\n", "\r\n")]), short).map("".join)
+BODIES = [SOURCE, SOURCE.replace("\n", "\r\n"), numbered(SOURCE, start=50), numbered(SOURCE, "+")]
+long = st.tuples(short, st.sampled_from(BODIES), short).map("".join)
+wrapped = long.map(lambda text: json.dumps({"output": text, "code": 0}, ensure_ascii=False))
 paths = st.sampled_from(["a.py", "a.py", "b\n.py"])
 steps = st.lists(
     st.one_of(
         st.builds(read, paths, long),
         st.builds(read, paths, long | short),
         st.builds(edit, paths),
-        st.tuples(st.just("bash"), st.just({}), short),
+        st.builds(shell, st.sampled_from(["ls", "cat a.py", "`[SAME 1"]), long | wrapped | short),
+        st.builds(shell, st.just(f"hashedcontext show {digest_of(SOURCE)[:12]}"), short),
+        st.tuples(st.just("write"), st.fixed_dictionaries({"path": paths, "text": long}), short),
         st.builds(read, paths, st.lists(st.fixed_dictionaries({"text": short}), max_size=2)),
         short,
     ),
     max_size=10,
 )
 limits = st.sampled_from([0, 1, 10, None])
+formats = st.sampled_from(["chat", "responses", "messages"])
 
 
 @pytest.fixture(scope="module")
@@ -41,30 +62,45 @@ def vault(tmp_path_factory):
     return Vault(tmp_path_factory.mktemp("vault") / "vault.db")
 
 
-@pytest.mark.parametrize("mode", "ab")
+@pytest.mark.parametrize("mode", MODES)
 @settings(max_examples=200)
-@given(steps=steps, limit=limits)
-def test_every_conversation_round_trips(vault, mode, steps, limit):
-    body = request(*steps)
+@given(steps=steps, limit=limits, format=formats)
+def test_every_conversation_round_trips(vault, mode, steps, limit, format):
+    body = request(*steps, format=format)
     before = copy.deepcopy(body)
-    sent = Context(mode, vault, max_diffs_before_rebase=limit).compress(body)
+    # With no discount for the cache, and two results kept, `archive` rewrites on most turns.
+    with mock.patch.object(archive, "KEPT", 2):
+        sent = Context(mode, vault, max_diffs_before_rebase=limit, prices=Prices(1, 1)).compress(
+            body
+        )
     assert body == before
-    assert Context(mode, vault).restore(sent) == body
+    restored = Context(mode, vault).restore(sent)
+    if format == "messages" and mode in ("a", "archive"):
+        assert list(map(unmarked, restored["messages"])) == list(map(unmarked, body["messages"]))
+    else:
+        assert restored == body
 
 
-@settings(max_examples=150)
-@given(steps=steps, limit=limits)
-def test_mode_b_extends_each_prompt_and_needs_no_vault(vault, steps, limit):
+@pytest.mark.parametrize("mode", ["b", "dedup"])
+@settings(max_examples=100)
+@given(steps=steps, limit=limits, format=formats)
+def test_each_prompt_extends_the_last_is_no_longer_and_needs_no_vault(
+    vault, mode, steps, limit, format
+):
     empty = Vault(vault.path.with_name("empty.db"))
-    warm = Context("b", vault, max_diffs_before_rebase=limit)
+    warm = Context(mode, vault, max_diffs_before_rebase=limit)
     last = []
     for turn in range(len(steps) + 1):
-        body = request(*steps[:turn])
+        body = request(*steps[:turn], format=format)
         sent = warm.compress(body)
-        assert sent["messages"][: len(last)] == last
-        assert Context("b", empty).restore(sent) == body
-        last = sent["messages"]
-    assert Context("b", vault, max_diffs_before_rebase=limit).compress(body) == sent
+        items = sent.get("messages") or sent["input"]
+        assert items[: len(last)] == last
+        assert Context(mode, empty).restore(sent) == body
+        last = items
+    assert Context(mode, vault, max_diffs_before_rebase=limit).compress(body) == sent
+    assert all(
+        len(a) <= len(markers.escape(b)) for a, b in zip(results(sent), results(body), strict=True)
+    )
     assert not empty.path.exists()
 
 

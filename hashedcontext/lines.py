@@ -1,0 +1,120 @@
+"""A text as lines, each a prefix (a line number or a diff's sign), a body and perhaps a CR.
+
+Only a line feed ends a line. These rules are part of what a reference means, so changing one
+changes how requests in flight are restored.
+"""
+
+import re
+from array import array
+from bisect import bisect_left
+from functools import cached_property
+from itertools import accumulate
+
+# `cat -n`, `nl` and most read tools; then `grep -n`, with or without the file's name.
+_NUMBERS = (
+    r" {{0,9}}\d{{1,9}}(?:[→\t]| ?\|{gap}{dotted})|(?:[\w./@-]{{1,200}}?[:-])?\d{{1,9}}[:-]{gap}"
+)
+_STYLES = {
+    (gap, dotted): re.compile("^(?:" + _NUMBERS.format(gap=gap, dotted=dotted) + "|)", re.M | re.A)
+    for gap in ("", " ?")
+    for dotted in ("", r"|\. ")
+}
+_DOTTED = re.compile(r"\d{1,9}\. ", re.A)
+# `12: text` is one tool's style, and also what grep makes of an indented line.
+_GAPPED = re.compile(r"^ {0,9}\d{1,9} ?[:|] (?! )", re.M | re.A)
+_UNGAPPED = re.compile(r"^ {0,9}\d{1,9} ?[:|][^ \r\n]", re.M | re.A)
+_HUNK = re.compile(r"^(?:@@|\*\*\* (?:Add|Update) File: )", re.M)
+_NUMBERED = re.compile(r"(.*?)( *\d+)(\D+)", re.A)
+
+
+class Lines:
+    """It keeps only offsets into the text, since a conversation's lines are held between turns."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __len__(self) -> int:
+        return len(self._cuts)
+
+    def span(self, start: int, end: int) -> str:
+        return self.text[self._starts[start] : self._starts[end] - 1]
+
+    def prefix(self, row: int) -> str:
+        return self.text[self._starts[row] : self._starts[row] + self._cuts[row]]
+
+    def end(self, row: int) -> str:
+        return "\r" * self.text.endswith("\r", self._starts[row], self._starts[row + 1] - 1)
+
+    def bodies(self, start: int, end: int) -> list[str]:
+        pairs = zip(self.span(start, end).split("\n"), self._cuts[start:end], strict=True)
+        return [line[cut:].removesuffix("\r") for line, cut in pairs]
+
+    def place(self, row: int) -> tuple[str, int]:
+        """A row's name: the number that it shows, where that finds it again, or else its count."""
+        numbers = self._numbers
+        if numbers and numbers[row] > (numbers[row - 1] if row else 0):
+            return "line", numbers[row]
+        return "row", row + 1
+
+    def find(self, unit: str, number: int) -> int:
+        return bisect_left(self._numbers, number) if unit == "line" else number - 1
+
+    @cached_property
+    def stretches(self) -> "array[int]":
+        """Where each stretch of rows begins in which the first row's prefix and end give the rest."""
+        starts, expected = array("i"), None
+        for row, (line, cut) in enumerate(zip(self.text.split("\n"), self._cuts, strict=True)):
+            prefix, crlf = line[:cut], line.endswith("\r")
+            if (prefix, crlf) != expected:
+                starts.append(row)
+            expected = (following(prefix) if cut > 1 else prefix, crlf)
+        starts.append(len(self))
+        return starts
+
+    @cached_property
+    def _starts(self) -> "array[int]":
+        return array("q", accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0))
+
+    @cached_property
+    def _cuts(self) -> bytearray:
+        text = self.text
+        gap = " ?" if _GAPPED.search(text) and not _UNGAPPED.search(text) else ""
+        cuts = bytearray(map(len, _STYLES[gap, r"|\. " * bool(_DOTTED.match(text))].findall(text)))
+        if _HUNK.search(text):
+            inside = False
+            for row, line in enumerate(text.split("\n")):
+                if inside and line.startswith((" ", "+", "-")):
+                    cuts[row] = 1
+                elif line.strip() and line[0] != "\\":
+                    inside = bool(_HUNK.match(line))
+        return cuts
+
+    @cached_property
+    def _numbers(self) -> "array[int]":
+        """The greatest number shown up to each row; empty unless those that are shown rise."""
+        numbers, last = array("i"), 0
+        for row, cut in enumerate(self._cuts):
+            if cut > 1 and (found := _NUMBERED.fullmatch(self.prefix(row))):
+                if int(found[2]) <= last:
+                    return array("i")
+                last = int(found[2])
+            numbers.append(last)
+        return numbers
+
+
+def following(prefix: str) -> str:
+    """The prefix of the line after: the next number in the same width, or the same sign."""
+    if not (found := _NUMBERED.fullmatch(prefix)):
+        return prefix
+    before, number, after = found.groups()
+    return (
+        before + str(int(number) + 1).rjust(len(number), "0" if number[0] == "0" else " ") + after
+    )
+
+
+def dressed(bodies: list[str], prefix: str, end: str) -> str:
+    lines = []
+    for body in bodies:
+        lines.append(prefix + body + end)
+        prefix = following(prefix) if prefix[1:] else prefix
+    return "\n".join(lines)

@@ -1,0 +1,53 @@
+"""Agents' logs, recognised by their content. Each reader is one module."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol
+
+from hashedcontext.logs import (
+    claude_code,
+    codex,
+    copilot,
+    gemini,
+    message_list,
+    openhands,
+    pi,
+    rollout,
+)
+from hashedcontext.logs.recording import Recording, Unreadable
+
+__all__ = ["Recording", "Unreadable", "recordings"]
+
+MAX_UNKNOWN = 1000
+
+
+class Reader(Protocol):
+    def recognises(self, value: Any) -> bool: ...
+
+    def read(self, values: Iterator[Any]) -> Iterator[Recording]:
+        """From the value that it recognised on. A reader of whole conversations takes only that."""
+
+
+READERS: list[Reader] = [claude_code, codex, pi, copilot, gemini, openhands, rollout, message_list]
+
+
+def recordings(values: Iterable[Any]) -> Iterator[Recording]:
+    """The conversations in a file's JSON values, or in a data set's rows."""
+    rest, unknown, found = iter(values), 0, False
+    for value in rest:
+        reader = next((reader for reader in READERS if reader.recognises(value)), None)
+        unknown = 0 if reader else unknown + 1
+        if unknown > MAX_UNKNOWN and not found:
+            break
+        try:
+            for recording in reader.read(itertools.chain([value], rest)) if reader else ():
+                if recording.turns:
+                    found = True
+                    yield recording
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            name = getattr(reader, "__name__", "").rpartition(".")[2]
+            raise Unreadable(
+                f"it begins as a {name} log, but a record is malformed ({error!r})"
+            ) from None
+    if not found:
+        raise Unreadable("it holds no conversation with a model call, in a format that is known")

@@ -1,0 +1,64 @@
+"""Logs that are a list of messages: plain ones, Cline's, mini-swe-agent's, SWE-agent's and data sets'."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from hashedcontext.logs.recording import Item, Recording, at
+from hashedcontext.wire import FORMATS, format_of
+
+KEYS = ("messages", "history", "trajectory", "conversations")
+SENT = ("role", "content", "tool_calls", "tool_call_id")
+ROLES = {"human": "user", "gpt": "assistant", "ai": "assistant"}
+
+
+def recognises(value: Any) -> bool:
+    return bool(_listed(value))
+
+
+def read(values: Iterator[Any]) -> Iterator[Recording]:
+    value = next(values)
+    logged = _listed(value)
+    messages = list(map(_sent, logged))
+    fields = {key: at(value, key) for key in ("model", "system", "thinking") if at(value, key)}
+    shape = format_of({**fields, "messages": messages})
+    format = next(name for name in FORMATS if FORMATS[name] is shape)
+    if isinstance(value, list) and "<environment_details>" in str(messages[0]["content"]):
+        recording = Recording("cline", "messages", system="")
+    elif "mini" in str(at(value, "trajectory_format")):
+        recording = Recording("mini-swe-agent", "chat")
+    elif logged is at(value, "history"):
+        recording = Recording("swe-agent", "chat")
+    else:
+        recording = Recording("openai-chat" if format == "chat" else "anthropic", format, **fields)
+    for entry, message in zip(logged, messages, strict=True):
+        if message["role"] == "assistant":
+            recording.reply(message, at(entry, "extra", "response", "usage", "prompt_tokens"))
+        elif message["role"] != "exit":
+            recording.add(message)
+    yield recording
+
+
+def _listed(value: Any) -> list[Item]:
+    for found in (value, *(at(value, key) for key in KEYS)):
+        # A data set may keep a conversation as one string of JSON.
+        if isinstance(found, str) and found.startswith("[") and found is not value:
+            try:
+                found = json.loads(found)
+            except (ValueError, RecursionError):
+                continue
+        if isinstance(found, list) and (at(found, 0, "role") or at(found, 0, "from")):
+            return found
+    return []
+
+
+def _sent(entry: Item) -> Item:
+    message = {key: entry[key] for key in SENT if entry.get(key) is not None}
+    role = entry.get("role") or entry["from"]
+    content = entry.get("content") or entry.get("value") or entry.get("text") or ""
+    id = at(entry, "tool_call_ids", 0)
+    return (
+        message
+        | {"role": ROLES.get(role, role), "content": content}
+        | ({"tool_call_id": id} if id else {})
+    )

@@ -1,0 +1,35 @@
+"""A Responses request with its output, as NeMo Gym keeps a whole run."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from hashedcontext.logs.recording import Item, Recording, at
+
+
+def recognises(value: Any) -> bool:
+    return at(value, "responses_create_params") is not None and at(value, "response") is not None
+
+
+def read(values: Iterator[Any]) -> Iterator[Recording]:
+    run = next(values)
+    request = run["responses_create_params"]
+    fields = {"model": at(run, "response", "model"), "instructions": request.get("instructions")}
+    recording = Recording("openai-responses", "responses", **fields)
+    given = request.get("input") or []
+    for item in [{"role": "user", "content": given}] if isinstance(given, str) else given:
+        add_item(recording, item)
+    for item in run["response"]["output"]:
+        add_item(recording, item)
+    yield recording
+
+
+def add_item(recording: Recording, item: Item, usage: Any = None) -> None:
+    """A model call begins with the first of the model's items after anyone else's."""
+    if _is_models(item) and not (recording.eras[-1].turns and _is_models(recording.items[-1])):
+        recording.call(usage)
+    recording.add(item)
+
+
+def _is_models(item: Item) -> bool:
+    kind = str(item.get("type"))
+    return item.get("role") == "assistant" or kind == "reasoning" or kind.endswith("_call")

@@ -1,0 +1,1 @@
+"""What each mode would have saved on recorded conversations."""

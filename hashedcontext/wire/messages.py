@@ -1,0 +1,91 @@
+"""Anthropic Messages: `tool_use` blocks in an assistant's message, `tool_result` blocks in a user's."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from hashedcontext import markers
+from hashedcontext.bill import Block
+from hashedcontext.wire import blocks
+from hashedcontext.wire.conversation import Conversation, Item, listed, size_of, texts_in
+
+THINKING = ("thinking", "redacted_thinking")
+
+
+class Messages(Conversation):
+    def _read(self, index: int, item: Item) -> None:
+        role, content = item.get("role"), item.get("content")
+        if role == "assistant":
+            self._read_reply(content)
+            return
+        others, answered = [], False
+        for number, block in enumerate(content if isinstance(content, list) else ()):
+            if isinstance(block, dict) and block.get("type") == "tool_result":
+                path, failed = (index, "content", number, "content"), block.get("is_error") is True
+                self._tool_returns(block.get("tool_use_id"), path, block.get("content"), failed)
+                answered = True
+            else:
+                others.append(block)
+        self._reply = self._reply if role == "user" else ""
+        if others or not answered:
+            self._user_says(index, others if answered else content)
+
+    def _read_reply(self, content: Any) -> None:
+        self._model_says(content if isinstance(content, str) else None)
+        for block in listed(content):
+            kind = block.get("type")
+            if kind == "tool_use":
+                self._model_calls(block.get("id"), block.get("name"), block.get("input"))
+            elif kind == "text":
+                self._model_says(block.get("text"))
+            elif kind in THINKING:
+                self.thinks = True
+                self._offset += size_of(block.get("thinking"))
+
+    def add_tail(self, items: list[Any], tail: str) -> tuple[int, int]:
+        """In the last user message, since one of the assistant's after it is a reply to go on with."""
+        index, block = _last_user(items), {"type": "text", "text": tail}
+        content = items[index]["content"]
+        if isinstance(content, str):
+            content = [{"type": "text", "text": content}]
+        items[index] = {**items[index], "content": [*content, block]}
+        return index, len(content)
+
+    def drop_tail(self, items: list[Any]) -> None:
+        index = _last_user(items)
+        match items[index]["content"]:
+            case [*content, {"text": str(text)}] if markers.is_tail(text):
+                items[index] = {**items[index], "content": content}
+
+    @classmethod
+    def blocks(cls, item: Item) -> Iterator[Block]:
+        role, content = str(item.get("role")), item.get("content")
+        if isinstance(content, str):
+            yield Block(role, content)
+        for block in listed(content):
+            kind, marked = block.get("type"), blocks.is_marked(block)
+            if kind == "tool_use":
+                yield blocks.of_call(block.get("name"), block.get("input"), marked)
+            else:
+                inner = block.get("content") or block.get("thinking") or block.get("text")
+                yield Block(role, "".join(texts_in(inner)), marked)
+
+    @classmethod
+    def definition(cls, name: str, description: str, schema: Item) -> Item:
+        return {"name": name, "description": description, "input_schema": schema}
+
+    @classmethod
+    def exchange(cls, id: str, name: str, arguments: Item, output: str) -> list[Item]:
+        call = {"type": "tool_use", "id": id, "name": name, "input": arguments}
+        result = {"type": "tool_result", "tool_use_id": id, "content": output}
+        return [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
+
+
+def _last_user(items: list[Any]) -> int:
+    """There is one wherever there is an observation."""
+    return next(
+        index
+        for index in reversed(range(len(items)))
+        if isinstance(item := items[index], dict)
+        and item.get("role") != "assistant"
+        and isinstance(item.get("content"), str | list)
+    )

@@ -1,0 +1,97 @@
+# yaml-language-server: $schema=../docs/plan.schema.json
+format: 1
+question: What does it cost to compress a conversation's next turn, and to see one for the first time?
+note: Measured on a CPU. Reads of real source, about 2.5 KB each.
+code: studies/rewriting.py
+arms:
+  parse_and_dump: {where: {task: next_turn}}
+  a: {where: {task: next_turn}}
+  b: {where: {task: next_turn}}
+  dedup:
+  archive:
+corpora: [sympy]
+factors: {task: next_turn, format: messages, text: source, size: 400_000}
+
+metrics:
+  seconds: {kind: measured, unit: s}
+  indexed: {kind: exact, unit: B}
+  requests: exact
+guards:
+  only_what_is_new:
+    arm: [dedup, archive]
+    holds: indexed <= 10_000 or (requests == 1 and indexed <= 4 * size)
+controls:
+  forgetting: {arm: dedup, fault: forget, trips: only_what_is_new, where: {task: next_turn, format: messages}}
+
+hypotheses:
+  next_turn_dedup:
+    claim: In mode dedup, the next turn of 400 KB takes less than json.loads and json.dumps of it.
+    metric: seconds
+    where: {task: next_turn}
+    ratio: dedup / parse_and_dump
+    below: 1
+    pairs: replicates
+  next_turn_archive:
+    claim: In mode archive, the next turn of 400 KB takes less than json.loads and json.dumps of it.
+    metric: seconds
+    where: {task: next_turn}
+    ratio: archive / parse_and_dump
+    below: 1
+    pairs: replicates
+  next_turn_a:
+    claim: In mode a, the next turn of 400 KB takes less than json.loads and json.dumps of it.
+    metric: seconds
+    where: {task: next_turn}
+    ratio: a / parse_and_dump
+    below: 1
+    pairs: replicates
+  next_turn_b:
+    claim: In mode b, the next turn of 400 KB takes less than json.loads and json.dumps of it.
+    metric: seconds
+    where: {task: next_turn}
+    ratio: b / parse_and_dump
+    below: 1
+    pairs: replicates
+  beats_headroom_dedup:
+    claim: In mode dedup, it is over 10 times faster than in Headroom.
+    metric: seconds
+    where: {task: next_turn, format: [chat, messages]}
+    ratio: headroom / dedup
+    above: 10
+    pairs: replicates
+  linear_dedup:
+    claim: In mode dedup, first sight of 10 MB takes under 15 times that of 1 MB, repetitive or not.
+    metric: seconds
+    where: {task: first_sight, size: 10_000_000}
+    arm: dedup
+    against: {size: 1_000_000}
+    below: 15
+    pairs: replicates
+  beats_headroom_archive:
+    claim: In mode archive, it is over 10 times faster than in Headroom.
+    metric: seconds
+    where: {task: next_turn, format: [chat, messages]}
+    ratio: headroom / archive
+    above: 10
+    pairs: replicates
+  linear_archive:
+    claim: In mode archive, first sight of 10 MB takes under 15 times that of 1 MB, repetitive or not.
+    metric: seconds
+    where: {task: first_sight, size: 10_000_000}
+    arm: archive
+    against: {size: 1_000_000}
+    below: 15
+    pairs: replicates
+
+scales:
+  smoke:
+    factors: {size: 50_000}
+  paper: &paper
+    arms:
+      headroom: {requires: baselines/middleware.sh, where: {task: next_turn, format: [chat, messages]}}
+    factors:
+      - {task: next_turn, format: [chat, responses, messages], text: source, size: 400_000}
+      - {task: first_sight, format: chat, text: [source, repetitive], size: [1_000_000, 10_000_000]}
+  pilot:
+    <<: *paper
+    design: {invocations: 1}

@@ -1,0 +1,111 @@
+"""What compressing costs: a conversation's next turn beside parsing it, and its first sight."""
+
+import json
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+from statistics import median
+from typing import Any
+from unittest import mock
+
+from corpora.text import share_text as setup
+from corpora.text import text
+from hashedcontext import Context, Vault
+from hashedcontext.modes.runs import Hashes
+from hashedcontext.wire import FORMATS, Request
+
+__all__ = ["a", "archive", "b", "dedup", "headroom", "parse_and_dump", "setup"]
+
+TURNS = 20
+Row = dict[str, Any]
+
+
+def parse_and_dump(trial: Any) -> Row:
+    return {
+        "seconds": median(_timed(lambda b: json.dumps(json.loads(b)), b) for b in _bodies(trial))
+    }
+
+
+def a(trial: Any) -> Row:
+    return _library(trial, "a")
+
+
+def b(trial: Any) -> Row:
+    return _library(trial, "b")
+
+
+def dedup(trial: Any) -> Row:
+    return _library(trial, "dedup")
+
+
+def archive(trial: Any) -> Row:
+    return _library(trial, "archive")
+
+
+def headroom(trial: Any) -> Row:
+    from baselines.middleware import Peer
+
+    with Peer("headroom", lossless=True) as peer:
+        seconds = [peer.seconds for _ in map(peer, map(json.loads, _bodies(trial)))]
+    return {"seconds": median(seconds[1:])}
+
+
+def _library(trial: Any, mode: str) -> Row:
+    """Each request is parsed afresh, so no string's hash is known from the turn before."""
+    seconds, indexed, hashes = [], list[int](), Hashes.of
+
+    def counting(lines: Any) -> Hashes:
+        indexed[-1] += len(lines.text)
+        return hashes(lines)
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Vault(Path(folder, "vault.db")) as vault,
+        mock.patch.object(Hashes, "of", counting),
+    ):
+        context = Context(mode, vault)
+        for request in map(json.loads, _bodies(trial)):
+            context = Context(mode, vault) if trial.fault == "forget" else context
+            indexed.append(0)
+            seconds.append(_timed(context.compress, request))
+    later = slice(1 if seconds[1:] else 0, None)
+    return {
+        "seconds": median(seconds[later]),
+        "indexed": median(indexed[later]),
+        "requests": len(seconds),
+    }
+
+
+def _bodies(trial: Any) -> list[str]:
+    """A conversation at `size` bytes and, unless it is to be seen once, its next turns."""
+    format, size = FORMATS[trial.factors["format"]], trial.factors["size"]
+    rng, lines = Random(trial.seed), text(trial, size).decode().split("\n")
+    if trial.factors["text"] == "repetitive":
+        lines = rng.choices([line for line in lines if len(line) > 30][:4], k=len(lines))
+    items: list[Any] = [{"role": "user", "content": "Find the bug."}]
+    bodies, used, fresh = list[str](), 0, 0
+    while len(bodies) < (TURNS if trial.factors["task"] == "next_turn" else 1):
+        # Three reads in four are of new lines, and one in ten is of a whole file.
+        length = rng.randint(10, 110)
+        start = fresh if rng.random() < 0.75 else rng.randint(0, fresh)
+        fresh = max(fresh, start + length) % (len(lines) - 110)
+        output = "\n".join(
+            f"{n:6}\t{line}"
+            for n, line in enumerate(lines[start : start + length], start % 1000 + 1)
+        )
+        arguments: dict[str, Any] = {"file_path": f"/project/module_{start // 1000}.py"}
+        arguments |= {"offset": start % 1000, "limit": length} if rng.random() < 0.9 else {}
+        exchange = format.exchange(f"call_{len(items)}", "Read", arguments, output)
+        items += exchange
+        if (used := used + len(json.dumps(exchange))) >= size:
+            request: Request = {"model": "m", format.KEY: items}
+            bodies.append(json.dumps(request))
+    return bodies
+
+
+def _timed(function: Callable[[Any], object], argument: Any) -> float:
+    start = time.perf_counter()
+    function(argument)
+    return time.perf_counter() - start
