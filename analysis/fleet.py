@@ -19,6 +19,7 @@ ARMS = {
     "b_10": "Mode B (10)",
     "b_5": "Mode B (5)",
     "b_never": "Mode B (never rebased)",
+    "dedup": "dedup",
 }
 # Lines of the two modes often coincide, and dashes let the lower one show.
 DASHES = {"a_preprint": (3, 2), "b_5": (1, 1.2), "b_never": (5, 2)}

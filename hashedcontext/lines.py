@@ -7,8 +7,9 @@ changes how requests in flight are restored.
 import re
 from array import array
 from bisect import bisect_left
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 # `cat -n`, `nl` and most read tools; then `grep -n`, with or without the file's name.
 _NUMBERS = (
@@ -25,6 +26,12 @@ _GAPPED = re.compile(r"^ {0,9}\d{1,9} ?[:|] (?! )", re.M | re.A)
 _UNGAPPED = re.compile(r"^ {0,9}\d{1,9} ?[:|][^ \r\n]", re.M | re.A)
 _HUNK = re.compile(r"^(?:@@|\*\*\* (?:Add|Update) File: )", re.M)
 _NUMBERED = re.compile(r"(.*?)( *\d+)(\D+)", re.A)
+
+
+class _Prefix(NamedTuple):
+    number: int | None
+    following: str
+    """That of the line after: the next number in the same width, or the same sign."""
 
 
 class Lines:
@@ -67,7 +74,7 @@ class Lines:
             prefix, crlf = line[:cut], line.endswith("\r")
             if (prefix, crlf) != expected:
                 starts.append(row)
-            expected = (following(prefix) if cut > 1 else prefix, crlf)
+            expected = (_read(prefix).following, crlf)
         starts.append(len(self))
         return starts
 
@@ -94,27 +101,26 @@ class Lines:
         """The greatest number shown up to each row; empty unless those that are shown rise."""
         numbers, last = array("i"), 0
         for row, cut in enumerate(self._cuts):
-            if cut > 1 and (found := _NUMBERED.fullmatch(self.prefix(row))):
-                if int(found[2]) <= last:
+            if cut and (shown := _read(self.prefix(row)).number) is not None:
+                if shown <= last:
                     return array("i")
-                last = int(found[2])
+                last = shown
             numbers.append(last)
         return numbers
 
 
-def following(prefix: str) -> str:
-    """The prefix of the line after: the next number in the same width, or the same sign."""
+@lru_cache(2**14)
+def _read(prefix: str) -> _Prefix:
     if not (found := _NUMBERED.fullmatch(prefix)):
-        return prefix
-    before, number, after = found.groups()
-    return (
-        before + str(int(number) + 1).rjust(len(number), "0" if number[0] == "0" else " ") + after
-    )
+        return _Prefix(None, prefix)
+    before, digits, after = found.groups()
+    following = str(int(digits) + 1).rjust(len(digits), "0" if digits[0] == "0" else " ")
+    return _Prefix(int(digits), before + following + after)
 
 
 def dressed(bodies: list[str], prefix: str, end: str) -> str:
     lines = []
     for body in bodies:
         lines.append(prefix + body + end)
-        prefix = following(prefix) if prefix[1:] else prefix
+        prefix = _read(prefix).following
     return "\n".join(lines)

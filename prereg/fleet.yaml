@@ -5,7 +5,7 @@ format: 1
 question: Do Modes A and B save what the preprint reports for its fleet of scripted agents?
 note: Scripted agents. Counted with SmolLM2's tokenizer; the preprint counted with cl100k.
 code: studies/fleet.py
-arms: [append_only, compaction, a, a_preprint, b_10, b_5, b_never]
+arms: [append_only, compaction, a, a_preprint, b_10, b_5, b_never, dedup]
 corpora: [tokenizer, flask, werkzeug]
 
 # `agents` is the number over the three seeds, in the preprint's shares of 40, 40 and 20%.
@@ -25,8 +25,8 @@ metrics:
   computed_by_turn: {kind: series, unit: tokens}
 
 guards:
-  lossless: {arm: [a, a_preprint, b_10, b_5, b_never], holds: restored == 1}
-  prefix: {arm: [append_only, b_10, b_5, b_never], holds: rewrites == 0}
+  lossless: {arm: [a, a_preprint, b_10, b_5, b_never, dedup], holds: restored == 1}
+  prefix: {arm: [append_only, b_10, b_5, b_never, dedup], holds: rewrites == 0}
   chain_of_10: {arm: b_10, holds: longest_chain <= 10}
   chain_of_5: {arm: b_5, holds: longest_chain <= 5}
 
@@ -51,6 +51,14 @@ scales:
       - {profile: runaway, agents: 4000, projects: flask express zod axios}
 
 hypotheses:
+  # Mode B is published at 15.2% of append-only, so 3 points more is 1.2 times that.
+  dedup_near_b:
+    claim: dedup's prompts are within 3 points of Mode B's, as shares of append-only's.
+    metric: prompt
+    ratio: dedup / b_10
+    below: 1.2
+    pairs: none
+
   # Each published total, within 3 points. KV per request is a fixed multiple of tokens per
   # prompt, and with no cache every prompt token is computed, so one claim covers both rows.
   kv_compaction:

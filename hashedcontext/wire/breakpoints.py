@@ -52,15 +52,15 @@ def _marks(request: Item, items: list[Any], key: str) -> Iterator[tuple[tuple[in
         if key in item:
             yield (index, -1), item[key]
         content = item.get("content") or item.get("output")
-        for number, block in enumerate(content if isinstance(content, list) else ()):
-            if isinstance(block, dict):
-                if block.get(key):
-                    yield (index, number), block[key]
-                if isinstance(block.get("content"), list):
-                    parts = enumerate(listed(block["content"]))
-                    yield from (
-                        ((index, number, n), part[key]) for n, part in parts if part.get(key)
-                    )
+        for number, block in enumerate(content) if isinstance(content, list) else ():
+            if not isinstance(block, dict):
+                continue
+            if key in block and block[key]:
+                yield (index, number), block[key]
+            if "content" in block and isinstance(block["content"], list):
+                for inner, part in enumerate(listed(block["content"])):
+                    if part.get(key):
+                        yield (index, number, inner), part[key]
     if request.get(key):
         yield (len(items), 0), request[key]
 

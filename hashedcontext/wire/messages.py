@@ -31,8 +31,8 @@ class Messages(Conversation):
 
     def _read_reply(self, content: Any) -> None:
         self._model_says(content if isinstance(content, str) else None)
-        for block in listed(content):
-            kind = block.get("type")
+        for block in content if isinstance(content, list) else ():
+            kind = isinstance(block, dict) and block.get("type")
             if kind == "tool_use":
                 self._model_calls(block.get("id"), block.get("name"), block.get("input"))
             elif kind == "text":

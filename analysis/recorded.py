@@ -1,0 +1,101 @@
+"""The recorded conversations: pooled changes, each agent's, and each conversation's."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+SHOWN = ("dedup", "archive", "sliding", "a")
+BY_AGENT = ("b", "dedup", "archive_default", "archive", "headroom_lossless", "distil_lossless")
+
+
+def figures(records: Any) -> dict[str, Any]:
+    # Every metric is exact, so the other invocations only repeat the first.
+    items = records.items[records.items.invocation == 1]
+    plain = items[items.arm == "append_only"].set_index("item")
+    bills = items.pivot(index="item", columns="arm", values="bill")[list(records.colours)]
+    what = f"{len(plain):,} conversations of {plain.turns.sum():,} turns"
+    return {
+        "pooled": (
+            pooled(items, bills),
+            f"Change against append-only, over {what}. Look-ups are charged to every arm that hides "
+            "text, but for `a` and `hindsight`. The bill prices cached input at 0.1.",
+        ),
+        "by_agent": (
+            by_agent(plain, bills),
+            "Change in each agent's pooled bill; its prompts as modelled, against the usage that "
+            "its provider recorded; and the bill that `savings` estimates with no tokenizer.",
+        ),
+        "by_length": (
+            by_length(plain.turns, bills, records.colours),
+            f"The bill of each of {what}, against append-only's. Areas go by append-only's bill, "
+            "and the dashed line is the pool.",
+        ),
+    }
+
+
+def pooled(items: pd.DataFrame, bills: pd.DataFrame) -> pd.DataFrame:
+    sums = (
+        items.groupby("arm")[["turns", "tokens", "peak", "bill", "lookups"]]
+        .sum()
+        .loc[bills.columns]
+    )
+    ratios = bills.div(bills.append_only, axis="index")
+    table = {
+        name.title(): sums[name] / sums[name].append_only for name in ("tokens", "peak", "bill")
+    }
+    table |= {"Median bill": ratios.median(), "Worst bill": ratios.max()}
+    frame = pd.DataFrame(table).map(_change)
+    frame["Look-ups"] = [
+        f"1 in {row.turns / row.lookups:.0f} turns" if row.lookups else ""
+        for row in sums.itertuples()
+    ]
+    return frame.drop("append_only").rename_axis("Arm")
+
+
+def by_agent(plain: pd.DataFrame, bills: pd.DataFrame) -> pd.DataFrame:
+    agent = plain.index.to_series().str.partition("/")[0].rename("Agent")
+    sums, counts = (
+        bills.groupby(agent).sum(),
+        plain.groupby(agent)[["modelled", "usage", "estimated"]].sum(),
+    )
+    table = (
+        sums[[arm for arm in BY_AGENT if arm in sums]]
+        .div(sums.append_only, axis="index")
+        .map(_change)
+    )
+    table.insert(0, "Count", agent.value_counts())
+    table.insert(
+        1, "Share of bill", (sums.append_only / sums.append_only.sum()).map("{:.1%}".format)
+    )
+    table["Modelled"] = (counts.modelled / counts.usage).map(_change)
+    table["Estimated"] = (counts.estimated / sums.append_only).map(_change)
+    return table
+
+
+def by_length(turns: pd.Series, bills: pd.DataFrame, colours: dict[str, str]) -> Figure:
+    figure = Figure((7, 4.6))
+    grid = figure.subplots(2, 2, sharex=True, sharey=True)
+    areas = (4 + 120 * bills.append_only / bills.append_only.max()).round(1)
+    for axes, arm in zip(grid.flat, SHOWN, strict=True):
+        ratios = (bills[arm] / bills.append_only).round(4)
+        axes.scatter(turns[bills.index], ratios, areas, colours[arm], alpha=0.6, linewidths=0)
+        axes.axhline(1, color="#555555", linewidth=0.8)
+        axes.axhline(
+            round(bills[arm].sum() / bills.append_only.sum(), 4),
+            color=colours[arm],
+            dashes=(4, 2),
+            linewidth=1,
+        )
+        axes.set(title=arm, xscale="log", yscale="log")
+        axes.get_yaxis().get_major_locator().set_params(subs=(1, 2, 5))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter("")
+    figure.supxlabel("Turns in the conversation", size="medium")
+    figure.supylabel("Bill ÷ append-only's", size="medium")
+    return figure
+
+
+def _change(ratio: float) -> str:
+    return "" if pd.isna(ratio) else f"{ratio - 1:+z.1%}".replace("-", "−")
