@@ -47,13 +47,24 @@ class Headroom:
 
 def distil(*, lossless: bool) -> Callable[[Messages, bool], Messages]:
     """With its deltas between turns, and for `lossless` without its digests of long outputs."""
+    from distil import cachedelta
     from distil.adapters.anthropic import compress_messages
     from distil.adapters.openai import compress_chat_completions
-    from distil.cachedelta import delta_encode
+
+    # It diffs the whole history again on every turn, which would take hours and change nothing.
+    encode, known = cachedelta._encode_block, dict[Any, str]()
+
+    def remembered(text: str, **state: Any) -> str:
+        key = (text, cachedelta._handle(text) in state["prior"], *(h for h, _ in state["bases"]))
+        return known[key] if key in known else known.setdefault(key, encode(text, **state))
+
+    cachedelta._encode_block = remembered
 
     def compress(messages: Messages, anthropic: bool) -> Messages:
         adapter = compress_messages if anthropic else compress_chat_completions
-        return list(adapter(delta_encode(messages)[0], verbatim=lossless, persist=False)[0])
+        return list(
+            adapter(cachedelta.delta_encode(messages)[0], verbatim=lossless, persist=False)[0]
+        )
 
     return compress
 

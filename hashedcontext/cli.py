@@ -9,7 +9,8 @@ import typer
 
 from hashedcontext.bill import Prices
 from hashedcontext.errors import HashedContextError, VaultError
-from hashedcontext.vault import Vault
+from hashedcontext.settings import Settings
+from hashedcontext.vault import Forgetful, Vault
 
 app = typer.Typer(
     help="Stubs and diffs in place of the files that a coding agent re-sends.",
@@ -50,6 +51,41 @@ MaxDiffs = Annotated[
 
 
 @app.command()
+def serve(
+    upstream: Annotated[
+        str, typer.Option(metavar="URL", help="The engine or API, with or without /v1.")
+    ],
+    mode: Annotated[str, typer.Option(help="dedup, archive, a or b.")] = "dedup",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8787,
+    host: Annotated[str, typer.Option(help="The address to listen at.")] = "127.0.0.1",
+    workers: Annotated[int, typer.Option(min=1, max=256, help="Processes.")] = 1,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Forward the original, and report the saving.")
+    ] = False,
+    path: VaultPath = None,
+    vault_megabytes: Annotated[int, typer.Option(min=1, help="The vault's size limit.")] = 1000,
+    prices: PricesText = None,
+    rewrite_thinking: RewriteThinking = False,
+    tools: ToolsPath = None,
+    max_diffs: MaxDiffs = 10,
+) -> None:
+    """Stand in front of an engine or an API, and compress the requests that pass."""
+    from hashedcontext.gateway import routes, server
+
+    vault = Forgetful() if dry_run else Vault(path, max_bytes=vault_megabytes * 10**6)
+    settings = Settings(_prices(prices), rewrite_thinking, tools, max_diffs, vault)
+    server.serve(
+        routes.Upstream(upstream),
+        mode,
+        settings,
+        host=host,
+        port=port,
+        workers=workers,
+        dry_run=dry_run,
+    )
+
+
+@app.command()
 def savings(
     paths: Annotated[
         list[str],
@@ -67,7 +103,7 @@ def savings(
     """Say what each mode would have saved on your agents' logs."""
     from hashedcontext.savings import display, drawing, survey, totals
 
-    settings = survey.Settings(_prices(prices), rewrite_thinking, tools, max_diffs)
+    settings = Settings(_prices(prices), rewrite_thinking, tools, max_diffs, Forgetful())
     if plot:
         drawing.check(plot)
     found = survey.of(paths, settings, display.progress)

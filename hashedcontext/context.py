@@ -75,10 +75,7 @@ class Context:
         `request` is left untouched, and the result shares the messages that did not change.
         """
         outcome = self._rewriter.compress(_body(request))
-        if outcome.copied:
-            log.warning(
-                "The agent copied %d of our markers into a call. Check its files.", outcome.copied
-            )
+        report_copied(outcome.copied)
         return outcome.sent
 
     def restore(self, sent: Request) -> Request:
@@ -108,6 +105,11 @@ class Context:
             return self._vault.get(str(digest)).decode(errors="replace")
         except (MissingDigest, AmbiguousDigest):
             return "Error: that digest was not found. Copy it from the stub, or repeat the call."
+
+
+def report_copied(markers: int) -> None:
+    if markers:
+        log.warning("The agent copied %d of our markers into a call. Check its files.", markers)
 
 
 def _body(request: Request) -> Request:

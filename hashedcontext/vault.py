@@ -21,6 +21,7 @@ MAX_ENTRY_BYTES = 512 * 2**20
 BUSY_SECONDS = 30.0
 # An entry's time of last use is rewritten at most this often, so most turns write nothing.
 USE_RESOLUTION_SECONDS = 3600
+IN_USE_SECONDS = 3600
 
 SCHEMA = (
     # The data comes last, so that reading the other columns touches no overflow page.
@@ -48,9 +49,15 @@ class Vault:
     """Bytes under their SHA-256: compressed, private to the owner, and checked on every read.
 
     Threads may share one `Vault`, and processes one file. The file is made on first use.
+    To stay within `max_bytes`, it drops what has gone unused longest, but nothing that is in use.
     """
 
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str] | None = None, *, max_bytes: int | None = None
+    ) -> None:
+        if max_bytes is not None and not (isinstance(max_bytes, int) and max_bytes > 0):
+            raise ValueError(f"max_bytes is {max_bytes!r}. Give a whole number above 0, or None.")
+        self._max_bytes = max_bytes
         self.path = (default_path() if path is None else Path(path).expanduser()).absolute()
         self._sessions: dict[int, _Session] = {}
 
@@ -133,8 +140,8 @@ class Vault:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
-        return type(self), (self.path,)
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_sessions": {}}
 
     def _keep(self, digests: Collection[str], load: Callable[[str], bytes]) -> None:
         """Make sure that the digests resolve, loading only those that are absent or long unused.
@@ -158,6 +165,28 @@ class Vault:
         with self._connection() as db, db:
             db.execute("BEGIN IMMEDIATE")
             db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
+            if self._max_bytes:
+                self._make_room(db, self._max_bytes, now)
+
+    def _make_room(self, db: sqlite3.Connection, limit: int, now: int) -> None:
+        def size() -> int:
+            pages = "SELECT (page_count - freelist_count) * page_size"
+            tables = "pragma_page_count, pragma_freelist_count, pragma_page_size"
+            return int(db.execute(f"{pages} FROM {tables}").fetchone()[0])
+
+        if size() <= limit:
+            return
+        idle = "SELECT rowid FROM entries WHERE used < ? ORDER BY used"
+        for row in db.execute(idle, (now - IN_USE_SECONDS - USE_RESOLUTION_SECONDS,)).fetchall():
+            db.execute("DELETE FROM entries WHERE rowid = ?", row)
+            # Well below the limit, since finding the oldest reads every entry.
+            if size() <= 0.9 * limit:
+                break
+        if size() > limit:
+            raise VaultError(
+                f"{self.path}: the vault is at its limit of {limit:,} bytes, and all of it is in use. "
+                "Raise the limit."
+            )
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
@@ -181,6 +210,16 @@ class Vault:
             f"{self.path} is corrupt, or is not a vault ({detail}). "
             "Move it aside, or name another file; a new vault fills as requests pass."
         )
+
+
+class Forgetful(Vault):
+    """For a replay or a dry run, whose stubs nobody reads. It stores nothing, and makes no file."""
+
+    def __init__(self) -> None:
+        super().__init__(os.devnull)
+
+    def _keep(self, digests: Collection[str], load: Callable[[str], bytes]) -> None:
+        return
 
 
 class _Session:

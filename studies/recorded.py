@@ -16,7 +16,7 @@ from hashedcontext.memo import Memo
 from hashedcontext.rewriter import Rewriter
 from hashedcontext.savings.quotes import Rule
 from hashedcontext.savings.replay import Layout, Replay, estimate, unmarked
-from hashedcontext.savings.survey import Forgetful
+from hashedcontext.vault import Forgetful
 from hashedcontext.wire import Request, format_of
 from hashedcontext.wire.readings import Readings
 

@@ -1,52 +1,25 @@
 """Replaying every conversation under some paths, in every mode."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from hashedcontext import logs
-from hashedcontext.bill import Bill, Prices
-from hashedcontext.context import MODES, REWRITING, Context
+from hashedcontext.bill import Bill
+from hashedcontext.context import MODES, REWRITING
 from hashedcontext.logs import Recording, Unreadable, data_sets, files
 from hashedcontext.savings.quotes import Rule
 from hashedcontext.savings.replay import Replay, estimate
-from hashedcontext.vault import Vault
+from hashedcontext.settings import Settings
 from hashedcontext.wire import Request, providers
 from hashedcontext.wire.readings import Readings
 
 PLAIN = "append-only"
 FORCED = " --rewrite-thinking"
 MAX_WORKERS = 3
-
-
-class Settings(NamedTuple):
-    prices: Prices
-    rewrite_thinking: bool
-    tools: Path | None
-    max_diffs: int
-
-    def context(self, mode: str, *, rewrite_thinking: bool = False) -> Context:
-        return Context(
-            mode,
-            Forgetful(),
-            max_diffs_before_rebase=self.max_diffs,
-            prices=self.prices,
-            rewrite_thinking=rewrite_thinking or self.rewrite_thinking,
-            tools=self.tools,
-        )
-
-
-class Forgetful(Vault):
-    """A replay needs no text back, so nothing is stored and no file is made."""
-
-    def __init__(self) -> None:
-        super().__init__(os.devnull)
-
-    def _keep(self, digests: Collection[str], load: Callable[[str], bytes]) -> None:
-        return
 
 
 class Replayed(NamedTuple):
@@ -118,7 +91,11 @@ def _replayed(source: str, recording: Recording, settings: Settings) -> Replayed
     bound, copied = set(), dict[int, int]()
 
     def bill(mode: str, *, forced: bool = False) -> Bill:
-        rewriter = settings.context(mode, rewrite_thinking=forced)._rewriter
+        rewriter = (
+            (settings._replace(rewrite_thinking=True) if forced else settings)
+            .context(mode)
+            ._rewriter
+        )
 
         def layout(request: Request) -> Request:
             outcome = rewriter.compress(request)

@@ -55,7 +55,7 @@ def _marks(request: Item, items: list[Any], key: str) -> Iterator[tuple[tuple[in
         for number, block in enumerate(content) if isinstance(content, list) else ():
             if not isinstance(block, dict):
                 continue
-            if key in block and block[key]:
+            if block.get(key):
                 yield (index, number), block[key]
             if "content" in block and isinstance(block["content"], list):
                 for inner, part in enumerate(listed(block["content"])):

@@ -45,7 +45,6 @@ class Readings:
 
 
 def _weigh(key: Any) -> int:
-    """Twice the characters, for what is remembered may be a copy of them."""
     if isinstance(key, tuple):
         return sum(map(_weigh, key))
-    return 2 * len(key) if isinstance(key, str) else 0
+    return len(key) if isinstance(key, str) else 0

@@ -1,6 +1,7 @@
 import hashlib
 import multiprocessing
 import os
+import random
 import sqlite3
 import subprocess
 import sys
@@ -124,3 +125,14 @@ def test_importing_the_library_loads_nothing_heavy():
     script = "import sys, hashedcontext.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"snakemake", "pandas", "matplotlib", "hashedcontext.lab"} & set(loaded)
+
+
+def test_a_size_limit_drops_what_is_idle_and_spares_what_is_in_use(tmp_path, monkeypatch):
+    vault, rng, now = Vault(tmp_path / "v.db", max_bytes=200_000), random.Random(0), time.time()
+    digests = []
+    for age in (30, 20, 10, 1, 0, 0):
+        monkeypatch.setattr(time, "time", lambda age=age: now - 3600 * age)
+        digests.append(vault.put(rng.randbytes(50_000)))
+    with pytest.raises(VaultError, match="all of it is in use"):
+        vault.put(rng.randbytes(50_000))
+    assert vault.stats().entries == 3 and all(map(vault.get, digests[3:]))

@@ -1,0 +1,1 @@
+"""The same rewriting in front of an engine, or inside a client."""

@@ -1,0 +1,38 @@
+"""HTTP's content codings, undone under a size cap."""
+
+import sys
+import zlib
+from typing import Any
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+ERRORS = (zlib.error, zstd.ZstdError, EOFError)
+MAX_MEMBERS = 1000
+
+
+def decompressor(coding: str) -> Any:
+    """With `decompress(data, max_length)`, `eof` and `unused_data`; None for a coding not known."""
+    coding = coding.strip().lower()
+    if coding in ("gzip", "x-gzip", "deflate"):
+        return zlib.decompressobj(zlib.MAX_WBITS | 32)
+    return zstd.ZstdDecompressor() if coding == "zstd" else None
+
+
+def decoded(data: bytes, coding: str, cap: int) -> bytes | None:
+    """At most `cap` + 1 bytes of it; None if it cannot be decoded."""
+    parts, room = list[bytes](), cap + 1
+    try:
+        while data and room and len(parts) < MAX_MEMBERS:
+            if not (member := decompressor(coding)):
+                return None
+            parts.append(member.decompress(data, room))
+            room -= len(parts[-1])
+            if room and not member.eof:
+                return None
+            data = member.unused_data
+    except ERRORS:
+        return None
+    return None if data and room else b"".join(parts)

@@ -1,0 +1,44 @@
+"""Which routes are rewritten, and where on the upstream a route lies."""
+
+from urllib.parse import urlsplit
+
+GENERATING = ("/chat/completions", "/responses", "/messages")
+COUNTING = ("/responses/input_tokens", "/messages/count_tokens")
+# A client whose base URL lacks /v1 asks for these.
+VERSIONED = ("/chat/", "/responses", "/messages", "/models", "/completions", "/embeddings")
+
+
+def is_rewritten(method: str, path: str) -> bool:
+    return method == "POST" and path.rstrip("/").endswith(GENERATING + COUNTING)
+
+
+def is_generating(method: str, path: str) -> bool:
+    return method == "POST" and path.rstrip("/").endswith(GENERATING)
+
+
+def is_anthropic(path: str) -> bool:
+    return "/messages" in path
+
+
+class Upstream:
+    def __init__(self, url: str) -> None:
+        try:
+            parts = urlsplit(url.strip())
+            self.address = (parts.hostname, parts.port or (443 if parts.scheme == "https" else 80))
+            plain = not (parts.query or parts.fragment or "@" in parts.netloc or " " in url.strip())
+        except ValueError:
+            plain = False
+        if not (plain and parts.scheme in ("http", "https") and parts.hostname):
+            # Not quoted, since it may hold a password.
+            raise ValueError(
+                "--upstream must be an http or https URL with no password or query, "
+                "such as http://127.0.0.1:8000 or https://api.openai.com/v1."
+            )
+        path = parts.path.rstrip("/")
+        self.secure = parts.scheme == "https"
+        self.root = f"{parts.scheme}://{parts.netloc}{path.removesuffix('/v1')}"
+        self._versioned = path.endswith("/v1")
+
+    def url(self, target: str) -> str:
+        """For a path and query. It begins with a slash, so it cannot change the host."""
+        return self.root + "/v1" * (self._versioned and target.startswith(VERSIONED)) + target

@@ -1,0 +1,163 @@
+"""The gateway's processes: one socket, its workers, and a stop that lets streams finish."""
+
+import asyncio
+import ipaddress
+import logging
+import os
+import resource
+import signal
+import socket
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+
+from aiohttp import web
+
+from hashedcontext.gateway.metrics import Metrics
+from hashedcontext.gateway.pool import Pool
+from hashedcontext.gateway.proxy import MAX_HEADER_BYTES, Proxy
+from hashedcontext.gateway.routes import Upstream
+from hashedcontext.settings import Settings
+
+DRAIN_SECONDS = 600
+BACKLOG = 2048
+STOPS = (signal.SIGTERM, signal.SIGINT)
+
+log = logging.getLogger("hashedcontext")
+
+
+def serve(
+    upstream: Upstream,
+    mode: str,
+    settings: Settings,
+    *,
+    host: str,
+    port: int,
+    workers: int,
+    dry_run: bool,
+) -> None:
+    settings.context(mode)  # A wrong mode or table is refused before the port is taken.
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    # aiohttp quotes a malformed request, keys and all.
+    logging.getLogger("aiohttp").setLevel(logging.CRITICAL + 1)
+    # Each stream takes two descriptors, and the usual limit is 1,024.
+    with suppress(ValueError, OSError):
+        hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (2**16 if hard < 0 else min(hard, 2**20), hard))
+    # Or the loop waits 5 ms for the interpreter's lock after every read while a thread rewrites.
+    sys.setswitchinterval(0.001)
+    listener, metrics = _listen(host, port, upstream), Metrics(workers)
+    address, port = listener.getsockname()[:2]
+    shown = f"[{address}]" if ":" in address else address
+    log.info(
+        "Serving %s%s at http://%s:%d for %s",
+        mode,
+        " as a dry run" * dry_run,
+        shown,
+        port,
+        upstream.root,
+    )
+    if not ipaddress.ip_address(address).is_loopback:
+        log.warning("This address is open to the network, with no TLS and no check of who asks.")
+
+    def work(parent: int | None = None) -> None:
+        asyncio.run(
+            _work(
+                listener,
+                lambda: Proxy(upstream, Pool(mode, settings), metrics, dry_run=dry_run),
+                parent,
+            )
+        )
+
+    work() if workers == 1 else _supervise(workers, metrics, listener, work)
+    totals = (metrics.total(name) for name in ("requests", "bytes_saved", "bytes_in"))
+    verb = "would have saved" if dry_run else "saved"
+    log.info(
+        "Stopped after {:,.0f} requests, and {} {:,.0f} of {:,.0f} bytes.".format(
+            next(totals), verb, *totals
+        )
+    )
+
+
+def _listen(host: str, port: int, upstream: Upstream) -> socket.socket:
+    if upstream.address in {(name, port) for name in (host, "localhost", "127.0.0.1")}:
+        raise ValueError(f"The upstream is this gateway itself. Give a --port other than {port}.")
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=BACKLOG)
+    except OSError as error:
+        raise ValueError(
+            f"Cannot listen at {host}:{port}: {error.strerror}. Give another --port or --host."
+        ) from None
+
+
+async def _work(listener: socket.socket, make: Callable[[], Proxy], parent: int | None) -> None:
+    loop, stop, proxy = asyncio.get_running_loop(), asyncio.Event(), make()
+
+    def interrupt() -> None:
+        if stop.is_set():
+            os._exit(130)
+        stop.set()
+
+    loop.add_signal_handler(signal.SIGTERM, stop.set)
+    loop.add_signal_handler(signal.SIGINT, interrupt)
+    if parent is not None:
+        # The pipe ends when the supervisor stops, even by kill -9.
+        loop.add_reader(parent, stop.set)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOPS)
+    server = web.Server(
+        proxy.handle,
+        handler_cancellation=True,
+        access_log=None,
+        auto_decompress=False,
+        max_line_size=MAX_HEADER_BYTES,
+        max_field_size=MAX_HEADER_BYTES,
+    )
+    runner = web.ServerRunner(server, shutdown_timeout=DRAIN_SECONDS)
+    await runner.setup()
+    await web.SockSite(runner, listener, backlog=BACKLOG).start()
+    await stop.wait()
+    if parent is not None:
+        loop.remove_reader(parent)
+    await runner.cleanup()
+    await proxy.close()
+
+
+def _supervise(
+    workers: int, metrics: Metrics, listener: socket.socket, work: Callable[[int], None]
+) -> None:
+    """Replace a worker that dies, and on a signal wait for them all."""
+    watched, held = os.pipe()
+    running: dict[int, int] = {}
+
+    def start(number: int) -> None:
+        if pid := os.fork():
+            running[pid] = number
+            return
+        try:
+            os.close(held)
+            metrics.worker = number
+            work(watched)
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(0)
+
+    signal.pthread_sigmask(signal.SIG_BLOCK, (*STOPS, signal.SIGCHLD))
+    for number in range(workers):
+        start(number)
+    stopping = False
+    while running:
+        if signal.sigwait((*STOPS, signal.SIGCHLD)) in STOPS and not stopping:
+            stopping = True
+            listener.close()
+            os.close(held)
+        for pid in [pid for pid in running if os.waitpid(pid, os.WNOHANG)[0]]:
+            number = running.pop(pid)
+            # A signal to the whole group may reach a worker first.
+            if not stopping and signal.sigpending().isdisjoint(STOPS):
+                log.warning("A worker died, and is replaced.")
+                time.sleep(0.1)
+                start(number)

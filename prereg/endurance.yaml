@@ -1,0 +1,55 @@
+# yaml-language-server: $schema=../docs/plan.schema.json
+format: 1
+question: Does the gateway hold up under 500 streams, a 30 MB request, and 100,000 requests?
+note: Measured on a CPU, on loopback, in mode archive with one worker.
+code: studies/endurance.py
+arms: [gateway]
+corpora: [sympy]
+factors: {streams: 20, megabytes: 0}
+# A soak takes minutes, so each seed runs once. The claims are about totals over the three.
+design: {invocations: 1}
+
+metrics:
+  failed: exact
+  largest: {kind: exact, unit: B}
+  memory: {kind: measured, unit: B}
+  stall: {kind: measured, unit: s}
+  growth: measured
+  memory_over_time: {kind: series, unit: B}
+guards:
+  none_broken: {holds: failed == 0}
+controls:
+  killed: {arm: gateway, fault: kill, trips: none_broken, where: {streams: 20, megabytes: 0}}
+
+hypotheses:
+  many_streams:
+    claim: 500 streams at once fit in 300 MB (900 over the three seeds).
+    metric: memory
+    where: {streams: 500}
+    arm: gateway
+    below: 900_000_000
+    pairs: none
+  no_long_stall:
+    claim: A 30 MB request delays no other stream's event by 0.15 s (0.45 over the three seeds).
+    metric: stall
+    where: {megabytes: 30}
+    arm: gateway
+    below: 0.45
+    pairs: none
+  flat_memory:
+    claim: Memory in the last quarter of 100,000 requests is within 5% of the third's (3.15 over the three seeds).
+    metric: growth
+    where: {requests: 100_000}
+    arm: gateway
+    below: 3.15
+    pairs: none
+
+scales:
+  paper: &paper
+    factors:
+      - {streams: [20, 500], megabytes: 0}
+      - {streams: 20, megabytes: 30}
+      - {requests: 100_000}
+  pilot:
+    <<: *paper
+    design: {seeds: [1000]}

@@ -1,0 +1,127 @@
+# yaml-language-server: $schema=../docs/plan.schema.json
+format: 1
+question: What does the gateway add to a request, and how many can it take?
+note: Measured on a CPU, on loopback. The clients and a mock upstream share its cores.
+code: studies/gateway.py
+arms: [direct, pass_through, dedup]
+corpora: [tokenizer, flask]
+factors: {load: preprint, clients: 8, upstream_seconds: 0}
+
+metrics:
+  requests_a_second: {kind: measured, unit: 1/s}
+  # A request's whole time, less the upstream's wait. With an instant upstream it is mostly queueing.
+  added_p50: {kind: measured, unit: s}
+  added_p99: {kind: measured, unit: s}
+  bytes_a_request: {kind: measured, unit: B}
+  memory: {kind: measured, unit: B}
+  failed: exact
+  unrestored: exact
+guards:
+  answered: {arm: all, holds: failed == 0}
+  lossless: {arm: [a, b, dedup, archive, edge], holds: unrestored == 0}
+controls:
+  dead_upstream: {arm: dedup, fault: dead_upstream, trips: answered, where: {load: preprint, upstream_seconds: 0}}
+  other_mode: {arm: dedup, fault: other_mode, trips: lossless, where: {load: preprint, upstream_seconds: 0}}
+
+hypotheses:
+  unnoticed_dedup:
+    claim: When the upstream takes 0.5 s, mode dedup keeps over 0.9 of pass-through's throughput.
+    metric: requests_a_second
+    where: {upstream_seconds: 0.5}
+    ratio: dedup / pass_through
+    above: 0.9
+    pairs: replicates
+  instant_dedup:
+    claim: With an instant upstream and the preprint's load, mode dedup keeps over 0.3 of it.
+    metric: requests_a_second
+    where: {load: preprint, upstream_seconds: 0}
+    ratio: dedup / pass_through
+    above: 0.3
+    pairs: replicates
+  unnoticed_archive:
+    claim: When the upstream takes 0.5 s, mode archive keeps over 0.9 of pass-through's throughput.
+    metric: requests_a_second
+    where: {upstream_seconds: 0.5}
+    ratio: archive / pass_through
+    above: 0.9
+    pairs: replicates
+  instant_archive:
+    claim: With an instant upstream and the preprint's load, mode archive keeps over 0.3 of it.
+    metric: requests_a_second
+    where: {load: preprint, upstream_seconds: 0}
+    ratio: archive / pass_through
+    above: 0.3
+    pairs: replicates
+  unnoticed_a:
+    claim: When the upstream takes 0.5 s, mode a keeps over 0.9 of pass-through's throughput.
+    metric: requests_a_second
+    where: {upstream_seconds: 0.5}
+    ratio: a / pass_through
+    above: 0.9
+    pairs: replicates
+  instant_a:
+    claim: With an instant upstream and the preprint's load, mode a keeps over 0.3 of it.
+    metric: requests_a_second
+    where: {load: preprint, upstream_seconds: 0}
+    ratio: a / pass_through
+    above: 0.3
+    pairs: replicates
+  unnoticed_b:
+    claim: When the upstream takes 0.5 s, mode b keeps over 0.9 of pass-through's throughput.
+    metric: requests_a_second
+    where: {upstream_seconds: 0.5}
+    ratio: b / pass_through
+    above: 0.9
+    pairs: replicates
+  instant_b:
+    claim: With an instant upstream and the preprint's load, mode b keeps over 0.3 of it.
+    metric: requests_a_second
+    where: {load: preprint, upstream_seconds: 0}
+    ratio: b / pass_through
+    above: 0.3
+    pairs: replicates
+  instant_recorded:
+    claim: So does dedup on the recordings, though each conversation is first seen cold.
+    metric: requests_a_second
+    where: {load: recorded, upstream_seconds: 0}
+    ratio: dedup / pass_through
+    above: 0.3
+    pairs: replicates
+  beats_headroom:
+    claim: With an instant upstream, dedup takes over 5 times the requests of Headroom's proxy.
+    metric: requests_a_second
+    where: {load: preprint, upstream_seconds: 0}
+    ratio: dedup / headroom
+    above: 5
+    pairs: replicates
+  fewer_bytes:
+    claim: Of the preprint's load, dedup sends under a fifth of the bytes.
+    metric: bytes_a_request
+    where: {load: preprint, upstream_seconds: 0}
+    ratio: dedup / direct
+    below: 0.2
+    pairs: replicates
+  adds_less_than_the_preprints:
+    claim: Rewriting adds under the preprint's 6.7 ms to the median request, at its load.
+    metric: added_p50
+    where: {load: preprint, upstream_seconds: 0.5}
+    difference: dedup - pass_through
+    below: 0.0067
+    published: 0.0067
+    pairs: replicates
+
+scales:
+  smoke:
+    factors: {clients: 2}
+  paper: &paper
+    arms:
+      a:
+      b:
+      archive:
+      edge:
+      headroom: {requires: baselines/middleware.sh, where: {load: preprint, upstream_seconds: 0}}
+    corpora: [tokenizer, flask, recordings]
+    factors: {load: [preprint, recorded], clients: 64, upstream_seconds: [0, 0.5]}
+  pilot:
+    <<: *paper
+    design: {invocations: 1}

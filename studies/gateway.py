@@ -1,0 +1,171 @@
+"""Many agents at once on loopback: straight to an upstream, through a gateway, or rewriting at the edge."""
+
+import asyncio
+import base64
+import json
+import os
+import pickle
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import aiohttp
+import httpx2
+import numpy as np
+
+from corpora import loads
+from corpora.prompts import Tokens
+from hashedcontext import Context, HashedContextError, Vault
+from hashedcontext.edge import AsyncClient
+from hashedcontext.savings.replay import unmarked
+from studies import servers
+
+TURNS = 20
+HEADERS = {
+    "content-type": "application/json",
+    "authorization": "Bearer dummy",
+    "x-api-key": "dummy",
+}
+
+Row = dict[str, Any]
+Post = Callable[[str, bytes, dict[str, str]], Awaitable[bytes]]
+
+
+def setup(replicate: Any) -> Iterator[dict[str, str]]:
+    shared = {}
+    for load, clients in {(cell["load"], cell["clients"]) for cell in replicate.cells}:
+        if load == "recorded":
+            made = loads.recorded(replicate.corpus("recordings"), replicate.seed, clients, TURNS)
+        else:
+            tokens = Tokens(replicate.corpus("tokenizer"))
+            made = loads.preprints(
+                replicate.corpus("flask"), tokens, replicate.seed, clients, TURNS
+            )
+        shared[load] = str(path := Path(os.environ["PREREG_SCRATCH"], load))
+        path.write_bytes(pickle.dumps(list(made)))
+    with servers.engine() as url:
+        yield shared | {"upstream": url}
+
+
+def direct(trial: Any) -> Row:
+    return _load(trial, trial.shared["upstream"])
+
+
+def pass_through(trial: Any) -> Row:
+    """The same bodies, on a route that the gateway does not rewrite."""
+    with servers.gateway(trial.shared["upstream"], "dedup") as server:
+        return _load(trial, server.url, suffix="/other") | {"memory": server.memory()}
+
+
+def a(trial: Any) -> Row:
+    return _rewriting(trial, "a")
+
+
+def b(trial: Any) -> Row:
+    return _rewriting(trial, "b")
+
+
+def dedup(trial: Any) -> Row:
+    return _rewriting(trial, "dedup")
+
+
+def archive(trial: Any) -> Row:
+    return _rewriting(trial, "archive")
+
+
+def edge(trial: Any) -> Row:
+    return _load(trial, trial.shared["upstream"], "dedup", at_edge=True)
+
+
+def headroom(trial: Any) -> Row:
+    with servers.headroom(trial.shared["upstream"]) as server:
+        return _load(trial, server.url) | {"memory": server.memory()}
+
+
+def _rewriting(trial: Any, mode: str) -> Row:
+    upstream = trial.shared["upstream"]
+    if trial.fault == "dead_upstream":
+        with servers.engine() as upstream:
+            pass
+    with servers.gateway(upstream, "b" if trial.fault == "other_mode" else mode) as server:
+        return _load(trial, server.url, mode) | {"memory": server.memory()}
+
+
+def _load(
+    trial: Any, url: str, mode: str | None = None, *, suffix: str = "", at_edge: bool = False
+) -> Row:
+    clients: list[loads.Client] = pickle.loads(
+        Path(trial.shared[trial.factors["load"]]).read_bytes()
+    )
+    wait, rng = trial.factors["upstream_seconds"], Random(trial.seed)
+    added, received, echoes = list[float](), list[int](), list[tuple[bytes, str]]()
+
+    async def converse(client: loads.Client, post: Post) -> None:
+        await asyncio.sleep(rng.random() * wait)  # Or all would ask at once, on every turn.
+        for turn, body in enumerate(client.bodies(), 1):
+            headers = (
+                HEADERS
+                | {"wait": str(wait)}
+                | ({"echo": "1"} if turn == len(client.lengths) else {})
+            )
+            start = time.perf_counter()
+            reply = await post(url + client.route + suffix, body, headers)
+            added.append(time.perf_counter() - start - wait)
+            if b'"received"' in reply:
+                answer = json.loads(reply)
+                received.append(answer["received"])
+                echoes.extend([(body, answer["echo"])] * bool(answer["echo"]))
+
+    async def everyone() -> float:
+        async with aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0), timeout=aiohttp.ClientTimeout()
+        ) as session:
+
+            async def post(url: str, body: bytes, headers: dict[str, str]) -> bytes:
+                async with session.post(url, data=body, headers=headers) as response:
+                    return await response.read()
+
+            sender, start = _through_edge(post) if at_edge else post, time.perf_counter()
+            await asyncio.gather(*(converse(client, sender) for client in clients))
+            return time.perf_counter() - start
+
+    seconds = asyncio.run(everyone())
+    p50, p99 = np.percentile(added, [50, 99])
+    return {
+        "requests_a_second": len(added) / seconds,
+        "added_p50": p50,
+        "added_p99": p99,
+        "bytes_a_request": sum(received) / max(len(received), 1),
+        "failed": len(added) - len(received),
+        "unrestored": sum(not _restores(mode, *echo) for echo in echoes) if mode else 0,
+    }
+
+
+def _through_edge(post: Post) -> Post:
+    """The real edge client over the other arms' HTTP client, so that only the rewriting differs."""
+
+    async def transport(request: httpx2.Request) -> httpx2.Response:
+        return httpx2.Response(
+            200, content=await post(str(request.url), request.content, dict(request.headers))
+        )
+
+    client = AsyncClient(transport=httpx2.MockTransport(transport))
+
+    async def through(url: str, body: bytes, headers: dict[str, str]) -> bytes:
+        return (await client.post(url, content=body, headers=headers)).content
+
+    return through
+
+
+def _restores(mode: str, body: bytes, echo: str) -> bool:
+    context = Context(mode, Vault(servers.vault_path()), rewrite_thinking=True)
+    try:
+        restored = context.restore(json.loads(base64.b64decode(echo)))
+    except HashedContextError:
+        return False
+    ours, theirs = (
+        request.get("messages") or request["input"] for request in (restored, json.loads(body))
+    )
+    return list(map(unmarked, ours)) == list(map(unmarked, theirs))

@@ -1,0 +1,96 @@
+"""The processes that the gateway's studies start, all on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+from baselines import instant_engine, middleware
+
+START_SECONDS = 120
+
+
+class Server(NamedTuple):
+    url: str
+    process: psutil.Process
+
+    def memory(self) -> int:
+        """Resident now, with its children's."""
+        return sum(
+            p.memory_info().rss for p in (self.process, *self.process.children(recursive=True))
+        )
+
+
+def vault_path() -> Path:
+    return Path(os.environ["PREREG_SCRATCH"], "vault.db")
+
+
+@contextmanager
+def engine() -> Iterator[str]:
+    with subprocess.Popen(
+        [sys.executable, "-P", instant_engine.__file__], stdout=subprocess.PIPE
+    ) as process:
+        assert process.stdout
+        try:
+            yield f"http://127.0.0.1:{int(process.stdout.readline())}"
+        finally:
+            process.kill()
+
+
+def gateway(upstream: str, mode: str) -> Any:
+    program = [sys.executable, "-c", "from hashedcontext.cli import main; main()"]
+    flags = [
+        "--upstream",
+        upstream,
+        "--mode",
+        mode,
+        "--rewrite-thinking",
+        "--vault",
+        str(vault_path()),
+    ]
+    return _serving([*program, "serve", *flags], None)
+
+
+def headroom(upstream: str) -> Any:
+    """Lossless, with its deduplication, and without the limits and the cache that would cut a load short."""
+    flags = ["--lossless", "--disable-kompress", "--no-rate-limit", "--no-cache", "--no-telemetry"]
+    flags += [
+        "--no-subscription-tracking",
+        "--openai-api-url",
+        upstream,
+        "--anthropic-api-url",
+        upstream,
+    ]
+    return _serving([str(middleware.program("headroom")), "proxy", *flags], middleware.offline())
+
+
+@contextmanager
+def _serving(command: list[str], env: dict[str, str] | None) -> Iterator[Server]:
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    log, deadline = vault_path().with_name("server.log"), time.monotonic() + START_SECONDS
+    command = [*command, "--host", "127.0.0.1", "--port", str(port)]
+    with (
+        log.open("w") as output,
+        subprocess.Popen(command, stdout=output, stderr=output, env=env) as process,
+    ):
+        try:
+            while not _is_listening(port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"The server did not start: {log.read_text()[-500:]}")
+                time.sleep(0.02)
+            yield Server(f"http://127.0.0.1:{port}", psutil.Process(process.pid))
+        finally:
+            process.kill()
+
+
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
