@@ -7,24 +7,19 @@ changes how requests in flight are restored.
 import re
 from array import array
 from bisect import bisect_left
-from functools import cached_property, lru_cache
-from itertools import accumulate
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate, repeat
+from operator import add
 from typing import NamedTuple
 
-# `cat -n`, `nl` and most read tools; then `grep -n`, with or without the file's name.
-_NUMBERS = (
-    r" {{0,9}}\d{{1,9}}(?:[→\t]| ?\|{gap}{dotted})|(?:[\w./@-]{{1,200}}?[:-])?\d{{1,9}}[:-]{gap}"
-)
-_STYLES = {
-    (gap, dotted): re.compile("^(?:" + _NUMBERS.format(gap=gap, dotted=dotted) + "|)", re.M | re.A)
-    for gap in ("", " ?")
-    for dotted in ("", r"|\. ")
-}
-_DOTTED = re.compile(r"\d{1,9}\. ", re.A)
+# Each begins with a line feed rather than with ^, which makes a search several times faster.
+_DIGIT = re.compile(r"\n {0,9}\d", re.A)
+_GREPPED = re.compile(r"[:-]\d{1,9}[:-]", re.A)
+_DOTTED = re.compile(r"\n\d{1,9}\. ", re.A)
 # `12: text` is one tool's style, and also what grep makes of an indented line.
-_GAPPED = re.compile(r"^ {0,9}\d{1,9} ?[:|] (?! )", re.M | re.A)
-_UNGAPPED = re.compile(r"^ {0,9}\d{1,9} ?[:|][^ \r\n]", re.M | re.A)
-_HUNK = re.compile(r"^(?:@@|\*\*\* (?:Add|Update) File: )", re.M)
+_GAPPED = re.compile(r"\n {0,9}\d{1,9} ?[:|] (?! )", re.A)
+_UNGAPPED = re.compile(r"\n {0,9}\d{1,9} ?[:|][^ \r\n]", re.A)
+_HUNKS = ("@@", "*** Add File: ", "*** Update File: ")
 _NUMBERED = re.compile(r"(.*?)( *\d+)(\D+)", re.A)
 
 
@@ -69,6 +64,8 @@ class Lines:
     @cached_property
     def stretches(self) -> "array[int]":
         """Where each stretch of rows begins in which the first row's prefix and end give the rest."""
+        if self.plain:
+            return array("i", [0, len(self)])
         starts, expected = array("i"), None
         for row, (line, cut) in enumerate(zip(self.text.split("\n"), self._cuts, strict=True)):
             prefix, crlf = line[:cut], line.endswith("\r")
@@ -79,34 +76,55 @@ class Lines:
         return starts
 
     @cached_property
+    def plain(self) -> bool:
+        """Whether every line is all body."""
+        return "\r" not in self.text and self._cuts.count(0) == len(self)
+
+    @cached_property
     def _starts(self) -> "array[int]":
-        return array("q", accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0))
+        lengths = map(len, self.text.split("\n"))
+        return array("q", accumulate(map(add, lengths, repeat(1)), initial=0))
 
     @cached_property
     def _cuts(self) -> bytearray:
-        text = self.text
-        gap = " ?" if _GAPPED.search(text) and not _UNGAPPED.search(text) else ""
-        cuts = bytearray(map(len, _STYLES[gap, r"|\. " * bool(_DOTTED.match(text))].findall(text)))
-        if _HUNK.search(text):
+        text = "\n" + self.text
+        grepped = bool(_GREPPED.search(text))
+        if grepped or _DIGIT.search(text):
+            gapped = bool(_GAPPED.search(text)) and not _UNGAPPED.search(text)
+            style = _style(gapped=gapped, dotted=bool(_DOTTED.match(text)), grepped=grepped)
+            cuts = bytearray(map(len, style.findall(text)))
+        else:
+            cuts = bytearray(text.count("\n"))
+        if any(f"\n{header}" in text for header in _HUNKS):
             inside = False
-            for row, line in enumerate(text.split("\n")):
+            for row, line in enumerate(self.text.split("\n")):
                 if inside and line.startswith((" ", "+", "-")):
                     cuts[row] = 1
                 elif line.strip() and line[0] != "\\":
-                    inside = bool(_HUNK.match(line))
+                    inside = line.startswith(_HUNKS)
         return cuts
 
     @cached_property
     def _numbers(self) -> "array[int]":
         """The greatest number shown up to each row; empty unless those that are shown rise."""
         numbers, last = array("i"), 0
-        for row, cut in enumerate(self._cuts):
+        for row, cut in enumerate(() if self.plain else self._cuts):
             if cut and (shown := _read(self.prefix(row)).number) is not None:
                 if shown <= last:
                     return array("i")
                 last = shown
             numbers.append(last)
         return numbers
+
+
+@cache
+def _style(*, gapped: bool, dotted: bool, grepped: bool) -> re.Pattern[str]:
+    """`cat -n`, `nl` and most read tools; then `grep -n`, with or without the file's name."""
+    gap, dot = " ?" * gapped, r"|\. " * dotted
+    name = r"(?:[\w./@-]{1,200}?[:-])?" * grepped
+    return re.compile(
+        rf"\n( {{0,9}}\d{{1,9}}(?:[→\t]| ?\|{gap}{dot})|{name}\d{{1,9}}[:-]{gap}|)", re.A
+    )
 
 
 @lru_cache(2**14)

@@ -124,4 +124,4 @@ scales:
     factors: {load: [preprint, recorded], clients: 64, upstream_seconds: [0, 0.5]}
   pilot:
     <<: *paper
-    design: {invocations: 1}
+    design: {seeds: [1000], invocations: 1}

@@ -13,7 +13,8 @@ CANDIDATES = 8
 ANCHOR = 6
 """A shorter line, such as a closing brace, is too common to begin a search from."""
 LONG_LINE = 100
-_NO_MATCH = 0
+_NO_MATCH = -1
+"""Python gives nothing this hash."""
 
 
 class Run(NamedTuple):
@@ -31,17 +32,18 @@ class Hashes(NamedTuple):
     lines: Lines
     whole: "array[int]"
     bodies: "array[int]"
-    anchors: dict[int, int]
-    """The rows that a search may begin from, with their lengths."""
+    anchors: list[int]
+    """The rows that a search may begin from."""
 
     @classmethod
     def of(cls, lines: Lines) -> "Hashes":
-        bodies = lines.bodies(0, len(lines))
-        sizes = enumerate(map(len, map(str.strip, bodies)))
-        anchors = {row: size for row, size in sizes if size >= ANCHOR}
-        # The empty string hashes to _NO_MATCH.
-        whole = array("q", [hash(line) or 1 for line in lines.text.split("\n")])
-        return cls(lines, whole, array("q", [hash(body) or 1 for body in bodies]), anchors)
+        texts = lines.text.split("\n")
+        whole = bodies = array("q", map(hash, texts))
+        if not lines.plain:
+            texts = lines.bodies(0, len(lines))
+            bodies = array("q", map(hash, texts))
+        sizes = enumerate(map(len, map(str.strip, texts)))
+        return cls(lines, whole, bodies, [row for row, size in sizes if size >= ANCHOR])
 
 
 class RunIndex:
@@ -68,10 +70,12 @@ class RunIndex:
             self._depths[span] = bytes([run.depth]) * length
             if run.depth == MAX_DEPTH:
                 self._whole[span] = self._bodies[span] = array("q", [_NO_MATCH]) * length
+        bodies, earlier, latest = self._bodies, self._earlier, self._latest
         for row in text.anchors:
-            if body := self._bodies[base + row]:
-                self._earlier[base + row] = self._latest.get(body, 0)
-                self._latest[body] = base + row
+            position = base + row
+            if (body := bodies[position]) != _NO_MATCH:
+                earlier[position] = latest.get(body, 0)
+                latest[body] = position
 
     def longest(self, text: Hashes, row: int, floor: int) -> Run | None:
         """The longest run through this row that begins at `floor` or later; of those, the shallowest."""
@@ -84,9 +88,10 @@ class RunIndex:
     def _runs(self, text: Hashes, row: int, floor: int, position: int) -> Iterator[Run]:
         ours, theirs = text.bodies, self._bodies
         before, after = ours[row - 1], ours[(row + 1) % len(ours)]
+        long = len(text.lines.span(row, row + 1)) >= LONG_LINE
         for _ in range(CANDIDATES):
             neighbours = theirs[position - 1] == before or theirs[position + 1] == after
-            if neighbours or text.anchors[row] >= LONG_LINE:
+            if neighbours or long:
                 back, on = _extent(text.whole, row, self._whole, position, floor, len(ours))
                 if on:
                     yield self._run(row, position, back, on, verbatim=True)
