@@ -19,7 +19,8 @@ def figures(records: Any) -> dict[str, Any]:
         "pooled": (
             pooled(items, bills),
             f"Change against append-only, over {what}. Look-ups are charged to every arm that hides "
-            "text, but for `a` and `hindsight`. The bill prices cached input at 0.1.",
+            "text, but for `a` and `hindsight`. The bill prices cached input at 0.1. The padded bill "
+            "adds, to every arm, whatever usage was recorded beyond the modelled prompts.",
         ),
         "by_agent": (
             by_agent(plain, bills),
@@ -44,6 +45,8 @@ def pooled(items: pd.DataFrame, bills: pd.DataFrame) -> pd.DataFrame:
     table = {
         name.title(): sums[name] / sums[name].append_only for name in ("tokens", "peak", "bill")
     }
+    gap = items[items.arm == "append_only"].unexplained.sum()
+    table["Padded bill"] = (sums.bill + gap) / (sums.bill.append_only + gap)
     table |= {"Median bill": ratios.median(), "Worst bill": ratios.max()}
     frame = pd.DataFrame(table).map(_change)
     frame["Look-ups"] = [

@@ -50,7 +50,7 @@ class Peer:
         self._process: Any = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=offline()
         )
-        self.seconds = 0.0
+        self._name, self.seconds = name, 0.0
         """That the peer itself took over the last request."""
 
     def __enter__(self) -> Self:
@@ -62,8 +62,11 @@ class Peer:
     def __call__(self, request: Request) -> Request:
         format = format_of(request)
         items = request[format.KEY]
+        if format is Messages and self._name == "distil":
+            return {**request, "messages": self._ask(items, anthropic=True)}
         if format is Messages:
-            *history, last = self._ask([*items[:-1], unmarked(items[-1])], anthropic=True)
+            # Headroom is fed its last output, where the client's marker would be out of date.
+            *history, last = self._ask(list(map(unmarked, items)), anthropic=True)
             return {**request, "messages": [*history, marked(last)]}
         if format is not Responses:
             return {**request, "messages": self._ask(items)}

@@ -3,4 +3,4 @@
 set -eu
 "$PREREG_PYTHON" -m venv --without-pip "$PREREG_ENV/peers"
 "$PREREG_PYTHON" -m pip --python "$PREREG_ENV/peers/bin/python" install \
-    'headroom-ai[proxy]==0.42.0' distil-llm==1.58.0
+    'headroom-ai[proxy]==0.42.0' distil-llm==1.58.0 rapidfuzz

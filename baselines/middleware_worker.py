@@ -1,5 +1,6 @@
 """Headroom or distil in its own environment: pickled messages in, and out again with the seconds."""
 
+import difflib
 import os
 import pickle
 import sys
@@ -46,10 +47,11 @@ class Headroom:
 
 
 def distil(*, lossless: bool) -> Callable[[Messages, bool], Messages]:
-    """With its deltas between turns, and for `lossless` without its digests of long outputs."""
+    """By default it digests long outputs. Lossless, it does not, and has its deltas between turns."""
     from distil import cachedelta
     from distil.adapters.anthropic import compress_messages
     from distil.adapters.openai import compress_chat_completions
+    from rapidfuzz.distance import Indel
 
     # It diffs the whole history again on every turn, which would take hours and change nothing.
     encode, known = cachedelta._encode_block, dict[Any, str]()
@@ -59,12 +61,15 @@ def distil(*, lossless: bool) -> Callable[[Messages, bool], Messages]:
         return known[key] if key in known else known.setdefault(key, encode(text, **state))
 
     cachedelta._encode_block = remembered
+    # Its quick bound on similarity lets nearly all code through to a quadratic comparison. This
+    # tighter one skips only what that would reject.
+    matcher: Any = difflib.SequenceMatcher
+    matcher.quick_ratio = lambda self: Indel.normalized_similarity(self.a, self.b) + 1e-9
 
     def compress(messages: Messages, anthropic: bool) -> Messages:
         adapter = compress_messages if anthropic else compress_chat_completions
-        return list(
-            adapter(cachedelta.delta_encode(messages)[0], verbatim=lossless, persist=False)[0]
-        )
+        messages = cachedelta.delta_encode(messages)[0] if lossless else messages
+        return list(adapter(messages, verbatim=lossless, persist=False)[0])
 
     return compress
 

@@ -43,3 +43,40 @@ class Manager:
         ):
             raise MemoryError("vLLM's pool has too few blocks.")
         return int(cached)
+
+
+class Scheduled(Manager):
+    """Driven step by step, as its scheduler would, with `block_pool.Pool`'s methods."""
+
+    def __init__(self, blocks: int, block_size: int) -> None:
+        super().__init__(blocks + 1, block_size)  # It keeps one as a placeholder.
+        self._replies: dict[str, Any] = {}
+        self._hits: dict[str, tuple[int, Any]] = {}
+
+    def begin(self, tokens: Any, prompt: int) -> Any:
+        request = self.request(tokens[:prompt])
+        self._replies[request.request_id] = tokens[prompt:]
+        return request
+
+    def look_up(self, request: Any, known: int) -> int:
+        self._sample(request, known)
+        blocks, cached, _ = self._manager.get_computed_blocks(request)
+        self._hits[request.request_id] = (cached, blocks)
+        return int(cached)
+
+    def grow(self, request: Any, tokens: int) -> None:
+        self._sample(request, tokens)
+        cached, blocks = self._hits.pop(request.request_id, (0, None))
+        fresh = tokens - request.num_computed_tokens - cached
+        if fresh and not self._manager.allocate_slots(request, fresh, cached, blocks):
+            raise MemoryError("vLLM has no room where the simulator had.")
+        request.num_computed_tokens = tokens
+
+    def release(self, request: Any) -> None:
+        self.free(request)
+        request.num_computed_tokens = 0
+
+    def _sample(self, request: Any, known: int) -> None:
+        start, end = request.num_output_tokens, max(known - request.num_prompt_tokens, 0)
+        if start < end:
+            request.append_output_token_ids(list(self._replies[request.request_id][start:end]))

@@ -4,6 +4,7 @@ import gzip
 import itertools
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 Patch = tuple[int, int, str]
 """Position, characters deleted, and text inserted."""
@@ -34,7 +35,15 @@ def searches(file: Path) -> list[Fork]:
     return forks
 
 
-def mooncake(file: Path, count: int) -> list[list[int]]:
-    """The first requests, each as the ids of its 512-token blocks."""
+class Traced(NamedTuple):
+    blocks: list[int]
+    """The ids of the prompt's 512-token blocks."""
+    prompt: int
+    reply: int
+
+
+def mooncake(file: Path, count: int) -> list[Traced]:
+    """The first requests."""
     with file.open() as lines:
-        return [json.loads(line)["hash_ids"] for line in itertools.islice(lines, count)]
+        requests = map(json.loads, itertools.islice(lines, count))
+        return [Traced(r["hash_ids"], r["input_length"], r["output_length"]) for r in requests]

@@ -74,7 +74,7 @@ class Context:
 
         `request` is left untouched, and the result shares the messages that did not change.
         """
-        outcome = self._rewriter.compress(_body(request))
+        outcome = self._rewriter.compress(_plain(_body(request)))
         report_copied(outcome.copied)
         return outcome.sent
 
@@ -110,6 +110,25 @@ class Context:
 def report_copied(markers: int) -> None:
     if markers:
         log.warning("The agent copied %d of our markers into a call. Check its files.", markers)
+
+
+def _plain(request: Request) -> Request:
+    """An agent's loop often puts the SDK's own objects back into its history."""
+    key = "messages" if "messages" in request else "input"
+    if not isinstance(items := request.get(key), list):
+        return request
+    items = items.copy()
+    for index, item in enumerate(items):
+        if type(item) is not dict:
+            items[index] = _dumped(item)
+        elif type(blocks := item.get("content")) is list and blocks and type(blocks[0]) is not dict:
+            items[index] = {**item, "content": list(map(_dumped, blocks))}
+    return {**request, key: items}
+
+
+def _dumped(value: Any) -> Any:
+    dump = getattr(value, "model_dump", None)
+    return dump(mode="json", by_alias=True, exclude_unset=True) if dump else value
 
 
 def _body(request: Request) -> Request:

@@ -100,7 +100,7 @@ def same(run: Same, first: str, last: str) -> str:
     if origin := run.origin:
         place = "above" if origin.back == 1 else f"({origin.back} back)"
         source = f" as {'you wrote for ' * origin.own}`{origin.label}` {place},"
-    ends = f"`{first.strip()[:QUOTED].rstrip()}` … `{last.strip()[-QUOTED:].lstrip()}`"
+    ends = f"`{first.strip()[:QUOTED].rstrip()}` ... `{last.strip()[-QUOTED:].lstrip()}`"
     count = _lines(run.length, " bare" * run.bare)
     return f"{run.prefix}[SAME {count}{source} from {run.unit} {run.number}: {ends}]{run.end}"
 

@@ -10,6 +10,7 @@ cdef enum:
 
 
 @cython.final
+@cython.internal
 cdef class Fork:
     cdef int64_t top, depth
     cdef Rope rope  # Any stored rope that passes through here.

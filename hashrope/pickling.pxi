@@ -10,6 +10,7 @@ cdef object parts = WeakValueDictionary()
 
 
 @cython.final
+@cython.internal
 cdef class Part:
     cdef Rope rope
     cdef object __weakref__

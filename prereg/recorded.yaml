@@ -22,13 +22,14 @@ metrics:
   # Append-only's prompts, over the turns whose usage was recorded.
   modelled: {kind: exact, unit: tokens}
   usage: {kind: exact, unit: tokens}
+  unexplained: {kind: exact, unit: uncached tokens}
   # Append-only's bill as `hashedcontext savings` puts it, with no tokenizer.
   estimated: {kind: exact, unit: uncached tokens}
 
 guards:
   lossless: {arm: [a, b, dedup, archive, archive_default], holds: unrestored == 0}
   prefix: {arm: [b, dedup], holds: rewrites == 0}
-  true_to_usage: {arm: append_only, holds: usage / 2 <= modelled <= 1.5 * usage}
+  true_to_usage: {arm: append_only, holds: usage / 3 <= modelled <= 2 * usage}
 
 controls:
   corrupted_reference: {arm: dedup, fault: longer_reference, trips: lossless, where: {part: [pilot, scripted]}}

@@ -101,7 +101,7 @@ def _workload(trial: Any) -> tuple[list["array[int]"], list["array[int]"]]:
     count = trial.factors["stored"]
     if trial.factors["workload"] == "mooncake":
         requests = recordings.mooncake(trial.corpus("mooncake"), count + MOONCAKE_QUERIES)
-        prompts = list(map(_expander(ids(trial, SPARE)), requests))
+        prompts = list(map(_expander(ids(trial, SPARE)), (request.blocks for request in requests)))
         return prompts[:count], prompts[count:]
     # Conversations behind one system prompt. A query follows one of them, up to its last turn.
     size, rng = trial.factors["size"], Random(trial.seed)

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,7 @@ def sliding(trial: Any) -> Rows:
 
 
 def hindsight(trial: Any) -> Rows:
-    """It is charged no look-ups, so it bounds what any timing of `archive`'s rewrites can save."""
+    """It is charged no look-ups, and so shows about the most that timing the rewrites could save."""
     readings = Readings()
 
     def layout(recording: Recording) -> Layout:
@@ -180,8 +181,16 @@ def _replays(
             "dearer": int(bill.cost(PRICES) > baseline),
             "modelled": sum(size for size, _ in measured),
             "usage": sum(usage for _, usage in measured),
+            "unexplained": round(_unexplained(plain.sizes)),
             "estimated": round(Replay(recording, dict, estimate).run().cost(PRICES)),
         }
+
+
+def _unexplained(sizes: list[tuple[int, int | None]]) -> float:
+    """The cost of the recorded usage beyond the model's prompts, as text that no layout can shorten."""
+    gaps = [max(usage - size, 0) for size, usage in sizes if usage]
+    grown = sum(max(after - before, 0) for before, after in pairwise([0, *gaps]))
+    return PRICES.cached * (sum(gaps) - grown) + PRICES.fresh * grown
 
 
 def _conversations(trial: Any, tokens: Tokens) -> Iterator[tuple[str, Recording]]:

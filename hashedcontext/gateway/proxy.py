@@ -41,6 +41,8 @@ class Proxy:
         self, upstream: routes.Upstream, pool: Pool, metrics: Metrics, *, dry_run: bool
     ) -> None:
         self._upstream, self._pool, self._metrics, self._dry_run = upstream, pool, metrics, dry_run
+        self.receiving = 0
+        """Requests whose bodies are still arriving."""
         # Uvicorn, under vLLM and SGLang, closes an idle connection at 5 s. Racing it would be a 502.
         connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=55 if upstream.secure else 4)
         self._session = aiohttp.ClientSession(
@@ -88,7 +90,11 @@ class Proxy:
     async def _forward(self, request: web.BaseRequest, line: _Line) -> aiohttp.ClientResponse:
         """The body is held only until the upstream answers, not for as long as its stream lasts."""
         url = URL(self._upstream.url(_target(request)), encoded=True)
-        body = await _body(request)
+        self.receiving += 1
+        try:
+            body = await _body(request)
+        finally:
+            self.receiving -= 1
         received, start = len(body), time.perf_counter()
         headers = _end_to_end(request.headers, "host", "content-length", "expect")
         rewritten = Rewritten(passed="other_route")

@@ -35,6 +35,10 @@ class Upstream:
                 "such as http://127.0.0.1:8000 or https://api.openai.com/v1."
             )
         path = parts.path.rstrip("/")
+        if route := next((route for route in GENERATING if path.endswith(route)), None):
+            raise ValueError(
+                f"--upstream ends in {route}, which clients add themselves. Leave it out."
+            )
         self.secure = parts.scheme == "https"
         self.root = f"{parts.scheme}://{parts.netloc}{path.removesuffix('/v1')}"
         self._versioned = path.endswith("/v1")

@@ -15,6 +15,8 @@ from contextlib import suppress
 
 from aiohttp import web
 
+from hashedcontext.context import REWRITING
+from hashedcontext.errors import VaultError
 from hashedcontext.gateway.metrics import Metrics
 from hashedcontext.gateway.pool import Pool
 from hashedcontext.gateway.proxy import MAX_HEADER_BYTES, Proxy
@@ -62,6 +64,9 @@ def serve(
     if not ipaddress.ip_address(address).is_loopback:
         log.warning("This address is open to the network, with no TLS and no check of who asks.")
 
+    if mode in REWRITING and not dry_run:
+        _warn_of_vault(mode, settings)
+
     def work(parent: int | None = None) -> None:
         asyncio.run(
             _work(
@@ -72,13 +77,18 @@ def serve(
         )
 
     work() if workers == 1 else _supervise(workers, metrics, listener, work)
-    totals = (metrics.total(name) for name in ("requests", "bytes_saved", "bytes_in"))
     verb = "would have saved" if dry_run else "saved"
     log.info(
-        "Stopped after {:,.0f} requests, and {} {:,.0f} of {:,.0f} bytes.".format(
-            next(totals), verb, *totals
-        )
+        "Stopped. Rewriting %s %s bytes of JSON.", verb, f"{metrics.total('bytes_saved'):,.0f}"
     )
+
+
+def _warn_of_vault(mode: str, settings: Settings) -> None:
+    try:
+        with settings.vault as vault:
+            vault.stats()
+    except VaultError as error:
+        log.warning("Mode %s will answer 503 until this is mended. %s", mode, error)
 
 
 def _listen(host: str, port: int, upstream: Upstream) -> socket.socket:
@@ -117,10 +127,17 @@ async def _work(listener: socket.socket, make: Callable[[], Proxy], parent: int 
     )
     runner = web.ServerRunner(server, shutdown_timeout=DRAIN_SECONDS)
     await runner.setup()
-    await web.SockSite(runner, listener, backlog=BACKLOG).start()
+    site = web.SockSite(runner, listener, backlog=BACKLOG)
+    await site.start()
     await stop.wait()
     if parent is not None:
         loop.remove_reader(parent)
+    log.info("Letting the requests under way finish. Press Ctrl-C again to cut them short.")
+    await site.stop()
+    # Once it shuts down aiohttp reads no more, and a body that was half sent would never end.
+    deadline = loop.time() + DRAIN_SECONDS
+    while proxy.receiving and loop.time() < deadline:
+        await asyncio.sleep(0.02)
     await runner.cleanup()
     await proxy.close()
 

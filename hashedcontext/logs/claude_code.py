@@ -19,7 +19,7 @@ def recognises(value: Any) -> bool:
 def read(values: Iterator[Any]) -> Iterator[Recording]:
     session, side = _Session(), _Session()
     for record in values:
-        if not isinstance(record, dict):
+        if not isinstance(record, dict) or session.has(record):
             continue
         if not record.get("isSidechain"):
             if session.is_fresh_start(record):
@@ -39,6 +39,10 @@ class _Session:
         self._lengths: dict[Any, int] = {}
         """Of the history, as each record left it."""
         self._linked = False
+
+    def has(self, record: Item) -> bool:
+        """A session that is resumed may log its records again."""
+        return record.get("uuid") in self._lengths
 
     def is_fresh_start(self, record: Item) -> bool:
         if record.get("subtype") == "compact_boundary":

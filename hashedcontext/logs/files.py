@@ -38,7 +38,9 @@ def _values(file: TextIO) -> Iterator[Any]:
         if line.isspace():
             continue
         if not parsed and not line.lstrip().startswith(("{", "[")):
-            raise Unreadable("it is not JSON")
+            raise Unreadable(
+                f"line {number} is not JSON. If it is the cut start of a log, remove it"
+            )
         try:
             value = json.loads(line)
         except ValueError:

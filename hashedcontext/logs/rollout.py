@@ -1,4 +1,4 @@
-"""A Responses request with its output, as NeMo Gym keeps a whole run."""
+"""A Responses request, alone or with its output as NeMo Gym keeps a whole run."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,18 +7,22 @@ from hashedcontext.logs.recording import Item, Recording, at
 
 
 def recognises(value: Any) -> bool:
-    return at(value, "responses_create_params") is not None and at(value, "response") is not None
+    run = at(value, "responses_create_params") is not None and at(value, "response") is not None
+    return run or isinstance(at(value, "input", 0), dict)
 
 
 def read(values: Iterator[Any]) -> Iterator[Recording]:
     run = next(values)
-    request = run["responses_create_params"]
-    fields = {"model": at(run, "response", "model"), "instructions": request.get("instructions")}
+    request = run.get("responses_create_params") or run
+    fields = {
+        "model": at(run, "response", "model") or request.get("model"),
+        "instructions": request.get("instructions"),
+    }
     recording = Recording("openai-responses", "responses", **fields)
     given = request.get("input") or []
     for item in [{"role": "user", "content": given}] if isinstance(given, str) else given:
         add_item(recording, item)
-    for item in run["response"]["output"]:
+    for item in at(run, "response", "output") or ():
         add_item(recording, item)
     yield recording
 

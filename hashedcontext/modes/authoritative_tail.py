@@ -28,9 +28,9 @@ class AuthoritativeTail:
                 texts.append(markers.supplied(text, copies[asked], self._escaped[copies[asked]]))
             else:
                 texts.append(self._escaped[text])
-                for name in call.edits:
-                    if name in latest:
-                        latest[name] = (latest[name][0], markers.EDITED)
+                for path in latest if call.edits else ():
+                    if any(_may_be_one(path, edited) for edited in call.edits):
+                        latest[path] = (latest[path][0], markers.EDITED)
         if not copies:
             return Rewrite(texts)
         self._vault._keep(copies, lambda digest: to_bytes(copies[digest]))
@@ -61,6 +61,11 @@ def adds_tail(observations: list[Observation]) -> bool:
 
 def _is_file(observation: Observation) -> bool:
     return observation.view and observation.call.shows == "file"
+
+
+def _may_be_one(path: str, other: str) -> bool:
+    """A relative path may be any that ends in it."""
+    return f"/{path}".endswith(f"/{other}") or other.endswith(f"/{path}")
 
 
 def _stub(copy: tuple[str, str]) -> tuple[str, str]:

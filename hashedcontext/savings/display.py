@@ -37,7 +37,7 @@ def show(report: Report) -> None:
     plain, bound = report["append_only"], report["bound_by_thinking"]
     money = f", a bill of {plain['money']:,.2f}" if "money" in plain else ""
     say(
-        f"{report['conversations']:,} conversations, {report['turns']:,} turns. Append-only: about "
+        f"Conversations: {report['conversations']:,}. Turns: {report['turns']:,}. Append-only: about "
         f"{plain['tokens']:,} input tokens, {plain['peak']:,} in the largest prompt{money}."
     )
     rows = report["modes"] | {m + FORCED: row for m, row in report["rewrite_thinking"].items()}
@@ -63,14 +63,14 @@ def _advice(report: Report) -> Iterable[str]:
     forced = report["rewrite_thinking"]["archive"]
     if bound := report["bound_by_thinking"]:
         yield f"* With{FORCED}."
-        yield f"Claude thinks in {bound:,} conversations, where `a` and `archive` otherwise act as `dedup`."
+        yield f"Claude thinks in {bound:,} of them, where `a` and `archive` otherwise act as `dedup`."
     if copied := report["copied_markers"]:
         yield f"The agents' calls hold {copied:,} of our markers. Check the files that they wrote."
     if not best:
         yield f"Recommendation: none. No mode saves {WORTH_IT:.0%} of this bill."
     else:
         worst = modes[best]["worst"]
-        yield f"Recommendation: {best}, for a bill of {_change(modes[best]['bill'])}."
+        yield f"Recommendation: {best}, which changes the bill by {_change(modes[best]['bill'])}."
         yield f"Its worst conversation, at {_change(worst['bill'])}: {_printable(worst['file'])}"
     if forced["bill"] <= modes[best or "dedup"]["bill"] - WORTH_IT:
         yield f"archive{FORCED} would reach {_change(forced['bill'])}."

@@ -87,10 +87,12 @@ def _read(call: Call, path: str, selected: str) -> Call:
 
 
 def _file_label(path: str) -> str:
-    *folders, name = re.split(r"[/\\]", path[-200:])
-    return _label(f"{folders[-1]}/{name}" if folders and len(folders[-1] + name) < LABEL else name)
+    """As many of its last parts as fit."""
+    if len(path) > LABEL and (part := re.search(r"[/\\].+", path[3 - LABEL :])):
+        return _label("..." + part[0])
+    return _label(re.split(r"[/\\]", path[-200:])[-1] if len(path) > LABEL else path)
 
 
 def _label(text: str) -> str:
     text = " ".join(text[: 4 * LABEL].replace("`", "'").split())
-    return text if len(text) <= LABEL else text[:LABEL].rstrip() + "…"
+    return text if len(text) <= LABEL else text[:LABEL].rstrip() + "..."

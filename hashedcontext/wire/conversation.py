@@ -70,7 +70,8 @@ class Conversation(ABC):
         for tool in listed(self.request.get("tools")):
             tool = tool["function"] if isinstance(tool.get("function"), dict) else tool
             name = str(tool.get("name") or tool.get("type")).lower()
-            size += SCHEMA + size_of(tool.get("description"))
+            # One that is deferred is not in the prompt, and may be added without breaking its cache.
+            size += 0 if tool.get("defer_loading") else SCHEMA + size_of(tool.get("description"))
             if name.endswith(markers.LOOKUP_TOOL):
                 lookup = "tool"
             elif (known := self._readings.tools.get(name)) and known.kind == "shells":
@@ -144,13 +145,13 @@ class Conversation(ABC):
         else:
             blocks = enumerate(content if isinstance(content, list) else ())
             found = [((index, "content", n, "text"), b["text"]) for n, b in blocks if is_text(b)]
+        count = len(self.places)
         for number, kind, headed in textual.results([text for _, text in found]):
             if call := self._readings.textual[reply, kind]:
                 self._called = 1
                 self._offset -= len(found[number][1])
-                self._observe(
-                    *found[number], call, headed, False, first=kind != textual.ENVIRONMENT
-                )
+                first = kind != textual.ENVIRONMENT or len(self.places) == count
+                self._observe(*found[number], call, headed, False, first=first)
 
     def _observe(
         self,

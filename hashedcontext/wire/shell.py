@@ -14,6 +14,9 @@ _READ = re.compile(
 _STEP = re.compile(r"""(?:'[^']*'|"[^"]*"|(?!&&)[^;\n])+""")
 _FOLDER = re.compile(rf"cd ({_PATH})")
 _CHANGED = re.compile(rf"(?:(?<![\d&=-])>>? ?|\btee (?:-a )?)({_PATH})|^sed -i.* ({_PATH})$")
+_CHANGER = re.compile(
+    r"(?:rm|mv|git (?:checkout|restore|rm|mv)|perl -p?i\S*|black|ruff format|cp \S+) "
+)
 _PATCHED = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: ([^\r\n]+)", re.MULTILINE)
 _LOOKUP = re.compile(r"""\bhashedcontext show (?:--vault[ =]\S+ )?['"]?(?:sha256:)?([0-9a-f]+)\b""")
 # Codex's `exec` tool takes JavaScript that calls the shell.
@@ -45,6 +48,9 @@ def effects(command: str, folder: str = "") -> Effects:
         folder, steps = _joined(folder, moved[1]), steps[1:]
     reads = [found for step in steps if (found := _READ.fullmatch(step))]
     changed = [a or b for step in steps for a, b in _CHANGED.findall(step)] + patched(command)
+    for step in steps:
+        if changer := _CHANGER.match(step):
+            changed += [word for word in step[changer.end() :].split() if word[0] != "-"]
     lookup = _LOOKUP.search(head)
     seen = Effects(
         " && ".join(steps),

@@ -314,3 +314,15 @@ def test_after_kill_9_under_load_every_stub_that_was_sent_resolves(upstream, tmp
     digests = {re.search(rb"sha256: (\w{64})", seen.body)[1].decode() for seen in upstream.requests}
     assert vault.verify() == [] and len(digests) > 100
     assert all(vault.get(digest).endswith(SOURCE.encode()) for digest in digests)
+
+
+def test_sigterm_lets_an_upload_finish(upstream, tmp_path):
+    with gateway(upstream.url, tmp_path) as served:
+        connection = begin(served, body=BODY[:100], Content_Length=str(len(BODY)))
+        until(
+            lambda: b"requests_total 1" in send(served, "/_hashedcontext/metrics", None, "GET").body
+        )
+        served.process.terminate()
+        until(lambda: "Letting" in served.log())
+        connection.send(BODY[100:])
+        assert connection.getresponse().status == 200

@@ -54,6 +54,8 @@ def test_the_tail_holds_files_read_in_earlier_turns():
     "change",
     [
         edit("./a.py"),
+        edit("/project/a.py"),
+        ("bash", {"command": "git checkout -- a.py"}, ""),
         ("Write", {"file_path": "a.py", "content": ""}, "ok"),
         ("str_replace_editor", {"command": "str_replace", "path": "a.py"}, "ok"),
         ("apply_patch", {"input": "*** Begin Patch\n*** Update File: a.py\n"}, "ok"),

@@ -54,16 +54,16 @@ def test_wording():
     )
     assert texts[1] == (
         "start\n[SAME 20 bare lines as `src/a.py` above, from line 11: "
-        "`value_10 = compute(10, s` … `9 = compute(29, scale=2)`]\nmiddle\n"
-        "[SAME 10 bare lines from line 51: `value_50 = compute(50, s` … `9 = compute(59, scale=2)`]\nend"
+        "`value_10 = compute(10, s` ... `9 = compute(29, scale=2)`]\nmiddle\n"
+        "[SAME 10 bare lines from line 51: `value_50 = compute(50, s` ... `9 = compute(59, scale=2)`]\nend"
     )
     assert texts[3] == (
         "    95→[SAME 80 lines as you wrote for `b.py` above, from row 1: "
-        "`VALUE_0 = COMPUTE(0, SCA` … `9 = COMPUTE(79, SCALE=2)`]\n"
+        "`VALUE_0 = COMPUTE(0, SCA` ... `9 = COMPUTE(79, SCALE=2)`]\n"
     )
     assert texts[5] == (
         "[SAME 20 lines as `src/a.py` (2 back), from line 1: "
-        "`value_0 = compute(0, sca` … `9 = compute(19, scale=2)`]\n"
+        "`value_0 = compute(0, sca` ... `9 = compute(19, scale=2)`]\n"
     )
 
 

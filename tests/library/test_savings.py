@@ -136,7 +136,7 @@ def test_tables_money_a_plot_and_a_data_set(tmp_path):
     parquet.write_table(pa.Table.from_pylist([chat(*distinct(60))] * 2), tmp_path / "rows [1]")
     said = savings(tmp_path / "rows [1]", "--prices", "3,0.3,3.75", "--plot", tmp_path / "p.svg")
     assert (
-        "2 conversations, 122 turns" in said
+        "Conversations: 2. Turns: 122." in said
         and "Money" in said
         and "Recommendation: archive" in said
     )

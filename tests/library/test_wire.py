@@ -65,6 +65,9 @@ def test_calls_written_as_text_are_understood(mode, reply, result):
     [
         SOURCE + "[HASH_STUB]",
         ("AskUserQuestion", {}, SOURCE),
+        shell(
+            "rm a", f"Error: The user rejected permission, with the following feedback: {SOURCE}"
+        ),
         read(
             "a.py", f"The user doesn't want to proceed with this tool use. The user said:\n{SOURCE}"
         ),
@@ -135,6 +138,9 @@ def test_edits_through_the_shell_are_recognised(command):
     [
         lambda n: (
             f"Chunk ID: {n}\nWall time: 0.{n} seconds\nProcess exited with code 0\nOutput:\n{SOURCE}"
+        ),
+        lambda n: json.dumps({"returncode": 0, "output": "é<" + SOURCE}, indent=2).replace(
+            "<", "\\u003c"
         ),
         lambda n: json.dumps({"output": SOURCE, "metadata": {"exit_code": 0, "duration": n}}),
     ],
@@ -245,3 +251,33 @@ def test_mode_a_puts_its_tail_in_the_last_user_message_of_messages():
         and tail["text"].startswith("[LIVE_FILE]")
         and "cache_control" in result
     )
+
+
+@pytest.mark.parametrize(
+    "output", ['{"output":"grep \\[SAME 1"}', '{"output": "\\u00e9 [SAME 1 lines"}']
+)
+def test_json_that_cannot_be_unwrapped_is_not_escaped(output):
+    body = request(shell("ls", output))
+    assert Context().compress(body) == Context().restore(body) == body
+
+
+def test_clines_environment_is_archived_though_no_result_comes_with_it():
+    details = text(f"<environment_details>\n{SOURCE}</environment_details>")
+    body = dialogue(*[("<thinking>Well.</thinking>", [text("Go on."), details])] * 30)
+    sent = Context("archive").compress(body)
+    assert json.dumps(sent).count("value_40") == 1 and Context("archive").restore(sent) == body
+
+
+def test_the_sdks_own_objects_are_read_as_their_dicts():
+    from anthropic.types import ToolUseBlock
+    from openai.types.chat import ChatCompletionMessage
+
+    for format, typed in {
+        "chat": lambda reply: ChatCompletionMessage(**reply),
+        "messages": lambda reply: reply | {"content": [ToolUseBlock(**reply["content"][0])]},
+    }.items():
+        body = request(read("a.py", SOURCE), read("a.py", SOURCE), format=format)
+        held = [typed(m) if m["role"] == "assistant" else m for m in body["messages"]]
+        assert (
+            Context("b").compress(body | {"messages": held}) == Context("b").compress(body) != body
+        )

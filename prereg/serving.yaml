@@ -1,0 +1,200 @@
+# yaml-language-server: $schema=../docs/plan.schema.json
+# The published figures are from Rahat Hasan's HashedContext preprint, v0.3, 2026,
+# doi:10.5281/zenodo.23771891 (CC BY 4.0). For a range, `published` is its table's pooled ratio.
+format: 1
+question: How many turns do simulated H100s serve under each mode, as published and as corrected?
+note: Simulated. No GPU was measured.
+code: studies/serving.py
+arms:
+  compaction:
+  a:
+  b:
+  dedup: {where: {setup: corrected}}
+  archive: {where: {setup: corrected}}
+corpora: [tokenizer, flask]
+env: {SESSIONS: 15}
+design: {invocations: 1}
+
+factors:
+  - setup: &published {
+      name: published, tail_first: false, whole_tail: false, every_arm_compacts: false,
+      memory: 80e9, bandwidth: 3.35e12, flops: 1979e12, utilisation: 0.4,
+      context: 128_000, block: 16, max_running: 256, step_tokens: 8192,
+      # 70B parameters fit its 30 GB only at 3.4 bits each.
+      weights: 30e9, parameters: 70e9, bits: 3.4, layers: 80, width: 8192, kv_bytes: 163_840}
+    load: scripted
+    gpus: 1
+    cache: [true, false]
+    band: light
+    agents: [1, 4]
+  - {setup: *published, load: scripted, gpus: 1, cache: [true, false], band: heavy, agents: 32}
+  - {setup: *published, load: scripted, gpus: 16, cache: true, routing: sticky, agents: 512}
+  - setup: &corrected {
+      name: corrected, tail_first: true, whole_tail: true, every_arm_compacts: true,
+      memory: 80e9, bandwidth: 3.35e12, flops: 1979e12, utilisation: 0.4,
+      context: 128_000, block: 16, max_running: 256, step_tokens: 8192,
+      # The shape of Qwen2.5-Coder-32B, with 8-bit weights and KV.
+      weights: 32.5e9, parameters: 32.5e9, bits: 8, layers: 64, width: 5120, kv_bytes: 131_072}
+    load: scripted
+    gpus: 1
+    cache: true
+    band: light
+    agents: 4
+  - {setup: *corrected, load: scripted, gpus: 1, cache: [true, false], band: heavy, agents: 32}
+
+metrics:
+  turns: {kind: exact, unit: an hour}
+  latency_p50: {kind: exact, unit: s}
+  latency_p95: {kind: exact, unit: s}
+  first_token_p50: {kind: exact, unit: s}
+  first_token_p95: {kind: exact, unit: s}
+  prompt: {kind: exact, unit: tokens}
+  cached: {kind: exact, unit: tokens}
+  kv_a_request: {kind: exact, unit: B}
+  preemptions: exact
+  decoded: {kind: exact, unit: tokens}
+  decoding: {kind: exact, unit: s}
+  unaccounted: {kind: exact, unit: blocks}
+  false_hits: exact
+  lost: {kind: exact, unit: requests}
+  little: exact
+
+guards:
+  blocks_conserved: {holds: unaccounted == 0}
+  hits_are_true: {holds: false_hits == 0}
+  none_lost: {holds: lost == 0}
+  littles_law: {holds: abs(little - 1) < 0.0001}
+controls:
+  leaked_block: {arm: a, fault: leak, trips: blocks_conserved, where: &small {setup: corrected, load: scripted, cache: true, agents: 4}}
+  false_hit: {arm: a, fault: false_hit, trips: hits_are_true, where: *small}
+  lost_request: {arm: a, fault: lose, trips: none_lost, where: *small}
+  wrong_clock: {arm: a, fault: early_stamp, trips: littles_law, where: *small}
+
+hypotheses:
+  cluster_a:
+    claim: On the cluster, Mode A does 3.57 times the turns of compaction, within 15%.
+    metric: turns
+    where: {setup: published, gpus: 16, routing: sticky}
+    ratio: a / compaction
+    published: 3.57
+    between: [3.03, 4.11]
+    pairs: none
+  cluster_b:
+    claim: On the cluster, Mode B does 3.21 times the turns of compaction, within 15%.
+    metric: turns
+    where: {setup: published, gpus: 16, routing: sticky}
+    ratio: b / compaction
+    published: 3.21
+    between: [2.73, 3.69]
+    pairs: none
+  light_load:
+    claim: With the cache on and 1 to 8 agents, Mode B does 1.07 to 1.76 times the turns of Mode A.
+    metric: turns
+    where: {setup: published, gpus: 1, cache: true, band: light}
+    ratio: b / a
+    published: 1.38
+    between: [1.07, 1.76]
+    pairs: none
+  heavy_load:
+    claim: With 16 agents or more, it does 0.80 to 0.91 times.
+    metric: turns
+    where: {setup: published, gpus: 1, cache: true, band: heavy}
+    ratio: b / a
+    published: 0.86
+    between: [0.80, 0.91]
+    pairs: none
+  no_cache:
+    claim: With no cache, it does 0.66 to 0.91 times.
+    metric: turns
+    where: {setup: published, gpus: 1, cache: false}
+    ratio: b / a
+    published: 0.8
+    between: [0.66, 0.91]
+    pairs: none
+  decode:
+    claim: One request alone decodes 1.39 times faster in Mode A than under compaction, within 15%.
+    metric: decoded / decoding
+    where: {setup: published, agents: 1, cache: true}
+    ratio: a / compaction
+    published: 1.39
+    between: [1.18, 1.60]
+    pairs: none
+  latency_compaction:
+    claim: Under compaction, the cluster's p95 turn takes 689 s, within 15% (2067 over the three seeds).
+    metric: latency_p95
+    where: {setup: published, gpus: 16, routing: sticky}
+    arm: compaction
+    published: 2067
+    between: [1757, 2377]
+    pairs: none
+  latency_a:
+    claim: In Mode A, the cluster's p95 turn takes 190 s, within 15% (570 over the three seeds).
+    metric: latency_p95
+    where: {setup: published, gpus: 16, routing: sticky}
+    arm: a
+    published: 570
+    between: [484, 656]
+    pairs: none
+  latency_b:
+    claim: In Mode B, the cluster's p95 turn takes 210 s, within 15% (630 over the three seeds).
+    metric: latency_p95
+    where: {setup: published, gpus: 16, routing: sticky}
+    arm: b
+    published: 630
+    between: [536, 724]
+    pairs: none
+  corrected_b_ahead_when_heavy:
+    claim: Corrected, Mode B is ahead of Mode A under heavy load too.
+    metric: turns
+    where: {setup: corrected, load: scripted, gpus: 1, cache: true, band: heavy}
+    ratio: b / a
+    above: 1
+    pairs: none
+  corrected_cluster_b:
+    claim: Corrected, Mode B still does over twice the turns of compaction on the cluster.
+    metric: turns
+    where: {setup: corrected, load: scripted, gpus: 16, routing: sticky}
+    ratio: b / compaction
+    above: 2
+    pairs: none
+  dedup_like_b:
+    claim: On scripted agents, dedup does over 0.9 times the turns of Mode B.
+    metric: turns
+    where: {setup: corrected, load: scripted, gpus: 1}
+    ratio: dedup / b
+    above: 0.9
+    pairs: none
+  recorded_b_gains_nothing:
+    claim: On the recordings, Mode B is within 5% of compaction.
+    metric: turns
+    where: {setup: corrected, load: recorded, gpus: 1}
+    ratio: b / compaction
+    between: [0.95, 1.05]
+    pairs: none
+  recorded_archive_gains:
+    claim: On the recordings under heavy load, archive does more turns than compaction.
+    metric: turns
+    where: {setup: corrected, load: recorded, gpus: 1, cache: true, band: heavy}
+    ratio: archive / compaction
+    above: 1
+    pairs: none
+
+scales:
+  smoke:
+    env: {SESSIONS: 2}
+    factors:
+      - {setup: [*published, *corrected], load: scripted, gpus: 1, cache: true, band: light, agents: 4}
+  paper: &paper
+    corpora: [tokenizer, flask, recordings]
+    env: {SESSIONS: 200}
+    factors:
+      - {setup: [*published, *corrected], load: scripted, gpus: 1, cache: [true, false], band: light, agents: [1, 2, 4, 8]}
+      - {setup: [*published, *corrected], load: scripted, gpus: 1, cache: [true, false], band: heavy, agents: [16, 32, 64]}
+      - {setup: *corrected, load: recorded, gpus: 1, cache: [true, false], band: light, agents: [1, 2, 4, 8]}
+      - {setup: *corrected, load: recorded, gpus: 1, cache: [true, false], band: heavy, agents: [16, 32, 64]}
+      - {setup: *published, load: scripted, gpus: 16, cache: true, routing: [sticky, random], agents: 512}
+      - {setup: *corrected, load: [scripted, recorded], gpus: 16, cache: true, routing: [sticky, random], agents: 512}
+  pilot:
+    <<: *paper
+    env: {SESSIONS: 40}
+    design: {seeds: [1000]}

@@ -1,0 +1,80 @@
+"""The simulator's cache against vLLM's own: one schedule, under memory pressure, played to each.
+
+vLLM's environment has no HashedContext, so each arm imports its own system.
+"""
+
+import os
+import pickle
+from array import array
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+BLOCK = 16
+
+Row = dict[str, Any]
+
+
+def setup(replicate: Any) -> Iterator[str]:
+    from studies.simulator.schedules import schedule
+
+    folder = Path(os.environ["PREREG_SCRATCH"])
+    for cell in replicate.cells:
+        with (folder / cell["load"]).open("wb") as file:
+            for step in schedule(replicate, cell, BLOCK):
+                pickle.dump(step, file)
+    yield str(folder)
+
+
+def simulator(trial: Any) -> Row:
+    from hashedcontext.hashrope import Rope
+    from studies.simulator.cache import Cache, Sequence
+
+    class Played(Cache):
+        def begin(self, tokens: "array[int]", prompt: int) -> Sequence:
+            return Sequence(Rope(tokens))
+
+        look_up = Cache.admit
+
+    return _play(
+        trial, Played(trial.factors["blocks"], BLOCK, tail_first=trial.fault != "head_first")
+    )
+
+
+def block_pool(trial: Any) -> Row:
+    from baselines.block_pool import Pool
+
+    return _play(
+        trial, Pool(trial.factors["blocks"] * (100 if trial.fault == "no_pressure" else 1), BLOCK)
+    )
+
+
+def vllm(trial: Any) -> Row:
+    from baselines.vllm_cache import Scheduled
+
+    return _play(trial, Scheduled(trial.factors["blocks"], BLOCK))
+
+
+def _play(trial: Any, cache: Any) -> Row:
+    requests, cached, written, preempted = {}, [], 0, 0
+    with Path(trial.shared, trial.factors["load"]).open("rb") as file:
+        while file.peek(1):
+            match pickle.load(file):
+                case "begin", number, tokens, prompt:
+                    requests[number] = cache.begin(tokens, prompt)
+                case "look_up", number, known:
+                    cached.append(cache.look_up(requests[number], known))
+                    written += known - cached[-1]
+                case "grow", number, tokens:
+                    cache.grow(requests[number], tokens)
+                case "release", number, finished:
+                    cache.release(requests.pop(number) if finished else requests[number])
+                    preempted += not finished
+    turnovers = written / (trial.factors["blocks"] * BLOCK)
+    return {
+        "cached": cached,
+        "admissions": len(cached),
+        "hit_tokens": sum(cached),
+        "preemptions": preempted,
+        "turnovers": round(turnovers, 2),
+    }

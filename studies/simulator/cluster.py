@@ -1,0 +1,72 @@
+"""Agents in a closed loop, on GPUs behind a router."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from random import Random
+from typing import NamedTuple
+
+from corpora.turns import Call, Session
+from studies.simulator.engine import Clock, Engine, Request
+
+THINK_SECONDS = (1, 6)
+FIRST_SALT = 2**20
+"""Beyond every vocabulary."""
+
+Wait = Callable[[Callable[[], None]], None]
+"""Begins something, and calls back when it is over."""
+
+
+class Taken(NamedTuple):
+    began: float
+    request: Request
+    """The turn's own, which may have followed one for a summary."""
+
+
+class Cluster:
+    """Each agent starts at its first turn, and takes up another session when one ends."""
+
+    def __init__(
+        self, engines: Callable[[Clock], list[Engine]], sessions: list[Session], seed: int
+    ) -> None:
+        self.clock = Clock()
+        self.engines = engines(self.clock)
+        self.requests: list[Request] = []
+        self.turns: list[Taken] = []
+        self._sessions, self._seed = sessions, seed
+        self._salts = itertools.count(FIRST_SALT)
+
+    def run(self, agents: int, seconds: float, *, sticky: bool = True) -> None:
+        """No turn begins after so long, and those under way are let finish."""
+        for number in range(agents):
+            self._resume(self._agent(number, agents, seconds, sticky))
+        self.clock.run()
+
+    def _resume(self, agent: Iterator[Wait]) -> None:
+        if wait := next(agent, None):
+            wait(lambda: self._resume(agent))
+
+    def _agent(self, number: int, agents: int, seconds: float, sticky: bool) -> Iterator[Wait]:
+        """Yields each thing that it waits for. Its chances are its own, so every arm sees the same."""
+        rng = Random(f"{self._seed} {number}")
+        for index in itertools.count(number, agents):
+            session, salt = self._sessions[index % len(self._sessions)], next(self._salts)
+            for turn in session.turns:
+                think, anywhere = rng.uniform(*THINK_SECONDS), rng.choice(self.engines)
+                yield lambda then: self.clock.after(think, then)  # noqa: B023
+                if (began := self.clock.now) >= seconds:
+                    return
+                engine = self.engines[number % len(self.engines)] if sticky else anywhere
+                for call in turn:
+                    request = self._request(call, session.shared, salt)
+                    yield lambda then: self._submit(engine, request, then)  # noqa: B023
+                self.turns.append(Taken(began, request))
+
+    @staticmethod
+    def _request(call: Call, shared: int, salt: int) -> Request:
+        """One token of its own after the system prompt keeps two runs of a session from sharing more."""
+        return Request(call.tokens.splice(shared, 0, [salt]), call.prompt + 1)
+
+    def _submit(self, engine: Engine, request: Request, then: Callable[[], None]) -> None:
+        request.then = then
+        self.requests.append(request)
+        engine.submit(request)
