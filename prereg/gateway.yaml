@@ -94,6 +94,38 @@ hypotheses:
     ratio: dedup / headroom
     above: 5
     pairs: replicates
+  rewriting_keeps_pace:
+    claim: At the preprint's load Mode B keeps over 0.59 of pass-through's throughput, as its gateway did.
+    metric: requests_a_second
+    where: {load: preprint, upstream_seconds: 0.5}
+    ratio: b / pass_through
+    above: 0.586
+    published: 0.586
+    pairs: replicates
+  edge_keeps_pace:
+    claim: Rewriting at the edge keeps over 0.9 of it, where the preprint's kept 0.96.
+    metric: requests_a_second
+    where: {load: preprint, upstream_seconds: 0.5}
+    ratio: edge / pass_through
+    above: 0.9
+    published: 0.964
+    pairs: replicates
+  passing_adds_little:
+    claim: Passing through adds under the preprint's 2.9 ms to the median request.
+    metric: added_p50
+    where: {load: preprint, upstream_seconds: 0.5}
+    difference: pass_through - direct
+    below: 0.0029
+    published: 0.0029
+    pairs: replicates
+  edge_adds_little:
+    claim: Rewriting at the edge adds under the preprint's 0.6 ms.
+    metric: added_p50
+    where: {load: preprint, upstream_seconds: 0.5}
+    difference: edge - direct
+    below: 0.0006
+    published: 0.0006
+    pairs: replicates
   fewer_bytes:
     claim: Of the preprint's load, dedup sends under a fifth of the bytes.
     metric: bytes_a_request

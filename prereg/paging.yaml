@@ -29,7 +29,7 @@ guards:
   under_pressure: {holds: turnovers > 5 and hit_tokens > 0}
 controls:
   other_order: {arm: simulator, fault: head_first, trips: cached}
-  no_pressure: {arm: block_pool, fault: no_pressure, trips: cached}
+  no_pressure: {arm: block_pool, fault: no_pressure, trips: under_pressure}
 
 hypotheses:
   equals_vllm:

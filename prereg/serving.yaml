@@ -150,6 +150,13 @@ hypotheses:
     ratio: b / a
     above: 1
     pairs: none
+  order_is_not_the_cause:
+    claim: Corrected, the cache still hits under 5% with 32 agents, whose turns come round after it has turned over.
+    metric: cached / prompt
+    where: {setup: corrected, load: scripted, gpus: 1, cache: true, agents: 32}
+    arm: b
+    below: 0.05
+    pairs: none
   corrected_cluster_b:
     claim: Corrected, Mode B still does over twice the turns of compaction on the cluster.
     metric: turns
@@ -190,6 +197,9 @@ scales:
     factors:
       - {setup: [*published, *corrected], load: scripted, gpus: 1, cache: [true, false], band: light, agents: [1, 2, 4, 8]}
       - {setup: [*published, *corrected], load: scripted, gpus: 1, cache: [true, false], band: heavy, agents: [16, 32, 64]}
+      # The order of eviction alone.
+      - {setup: &reordered {<<: *published, name: reordered, tail_first: true}, load: scripted, gpus: 1, cache: true, band: light, agents: [1, 2, 4, 8]}
+      - {setup: *reordered, load: scripted, gpus: 1, cache: true, band: heavy, agents: [16, 32, 64]}
       - {setup: *corrected, load: recorded, gpus: 1, cache: [true, false], band: light, agents: [1, 2, 4, 8]}
       - {setup: *corrected, load: recorded, gpus: 1, cache: [true, false], band: heavy, agents: [16, 32, 64]}
       - {setup: *published, load: scripted, gpus: 16, cache: true, routing: [sticky, random], agents: 512}

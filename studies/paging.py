@@ -44,9 +44,8 @@ def simulator(trial: Any) -> Row:
 def block_pool(trial: Any) -> Row:
     from baselines.block_pool import Pool
 
-    return _play(
-        trial, Pool(trial.factors["blocks"] * (100 if trial.fault == "no_pressure" else 1), BLOCK)
-    )
+    blocks = trial.factors["blocks"] * (30 if trial.fault == "no_pressure" else 1)
+    return _play(trial, Pool(blocks, BLOCK), blocks)
 
 
 def vllm(trial: Any) -> Row:
@@ -55,7 +54,7 @@ def vllm(trial: Any) -> Row:
     return _play(trial, Scheduled(trial.factors["blocks"], BLOCK))
 
 
-def _play(trial: Any, cache: Any) -> Row:
+def _play(trial: Any, cache: Any, blocks: int = 0) -> Row:
     requests, cached, written, preempted = {}, [], 0, 0
     with Path(trial.shared, trial.factors["load"]).open("rb") as file:
         while file.peek(1):
@@ -70,7 +69,7 @@ def _play(trial: Any, cache: Any) -> Row:
                 case "release", number, finished:
                     cache.release(requests.pop(number) if finished else requests[number])
                     preempted += not finished
-    turnovers = written / (trial.factors["blocks"] * BLOCK)
+    turnovers = written / ((blocks or trial.factors["blocks"]) * BLOCK)
     return {
         "cached": cached,
         "admissions": len(cached),

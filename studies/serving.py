@@ -36,7 +36,7 @@ def setup(replicate: Any) -> Iterator[str]:
     for cell in {(cell["setup"]["name"], cell["load"]): cell for cell in replicate.cells}.values():
         recordings = list(workload(replicate, tokens, cell["load"], int(os.environ["SESSIONS"])))
         renderer, settings = Renderer(tokens), cell["setup"]
-        for arm in PUBLISHED_ARMS if settings["name"] == "published" else ARMS:
+        for arm in ARMS if settings["name"] == "corrected" else PUBLISHED_ARMS:
             pays = arm == "compaction" or settings["every_arm_compacts"]
             sessions = [
                 renderer.session(

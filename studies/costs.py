@@ -1,0 +1,147 @@
+"""What the mechanism itself costs: a stub, a digest, the vault, and the tokens that still pile up."""
+
+import hashlib
+import math
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from itertools import count, cycle
+from pathlib import Path
+from random import Random
+from statistics import fmean, linear_regression
+from typing import Any
+
+from corpora import conversations, repositories
+from corpora.prompts import Tokens
+from corpora.turns import Call, Renderer, Session
+from hashedcontext import Vault, markers
+from hashedcontext.hashrope import Rope
+from hashedcontext.observation import digest_of
+from studies import serving
+from studies.simulator.cache import Cache
+from studies.simulator.cluster import Cluster
+from studies.simulator.engine import Engine
+from studies.simulator.machine import Machine
+
+ENTRY_BYTES, BATCH, SAMPLE = 200, 10_000, 1000
+AGENTS = 10
+
+Row = dict[str, Any]
+
+
+def setup(replicate: Any) -> Iterator[str]:
+    folder = Path(os.environ["PREREG_SCRATCH"])
+    for entries in {cell["entries"] for cell in replicate.cells if "entries" in cell}:
+        with Vault(folder / str(entries)) as filled:
+            for start in range(0, entries, BATCH):
+                texts = {
+                    _digest(_entry(n)): _entry(n) for n in range(start, min(start + BATCH, entries))
+                }
+                filled._keep(texts, texts.__getitem__)
+    yield str(folder)
+
+
+def stub(trial: Any) -> Row:
+    """The preprint's, with its path, over the digests of real files."""
+    texts = repositories.texts("flask", trial.corpus("flask")).values()
+    stubs = [markers.stub("src/auth/session.ts", digest_of(text), markers.CACHED) for text in texts]
+    if (name := trial.factors["tokenizer"]) == "t5":
+        from baselines.tokenising import Unigram
+
+        whole = Unigram(trial.corpus("t5")).whole
+        return {"stubs": len(stubs), "stub_tokens": sum(len(whole(text)) for text in stubs)}
+    return {"stubs": len(stubs), "stub_tokens": sum(map(Tokens(trial.corpus(name)).count, stubs))}
+
+
+def sha256(trial: Any) -> Row:
+    data = Random(trial.seed).randbytes(10**6)
+    return {"seconds": trial.time(lambda: hashlib.sha256(data).digest(), 0.05)}
+
+
+def vault(trial: Any) -> Row:
+    """`get` asks for entries at random, and `put` stores new ones, each in a transaction of its own."""
+    entries, rng, steps = trial.factors["entries"], Random(trial.seed), list[int]()
+    path = shutil.copy(
+        Path(trial.shared, str(entries)), Path(os.environ["PREREG_SCRATCH"], "vault.db")
+    )
+    wanted = cycle([_digest(_entry(rng.randrange(entries))) for _ in range(SAMPLE)])
+    fresh = map(_entry, count(entries))
+    with Vault(path) as store:
+        with store._connection() as db:
+            if trial.fault == "no_index":
+                db.executescript(
+                    "ALTER TABLE entries RENAME TO indexed; CREATE TABLE entries AS SELECT * FROM indexed"
+                )
+        db.set_progress_handler(lambda: steps.append(1), 1)
+        store.get(next(wanted))
+        db.set_progress_handler(None, 1)
+        operations = {"get": lambda: store.get(next(wanted)), "put": lambda: store.put(next(fresh))}
+        return {"steps": len(steps), "seconds": trial.time(operations[trial.factors["task"]], 0.05)}
+
+
+def _entry(number: int) -> bytes:
+    return f"{number}\n".encode().ljust(ENTRY_BYTES, b"x")
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def append_only(trial: Any) -> Row:
+    return _growth(trial, "compaction")
+
+
+def a(trial: Any) -> Row:
+    return _growth(trial, "a")
+
+
+def b(trial: Any) -> Row:
+    return _growth(trial, "b")
+
+
+def _growth(trial: Any, arm: str) -> Row:
+    """A prompt that grows by `slope` tokens a turn makes the total grow as slope / 2 × turns²."""
+    tokens, slopes, exponents = Tokens(trial.corpus("tokenizer")), [], []
+    names = [f"{trial.factors['profile']}-{trial.seed}-{n}" for n in range(trial.factors["agents"])]
+    for _, recording in conversations.scripted(trial.corpus("flask"), tokens, names):
+        # With no context limit, the layout of `compaction` is append-only.
+        session = Renderer(tokens).session(recording, serving.layout(recording, arm), None)
+        sizes = [turn[-1].prompt for turn in session.turns[1:]]
+        slopes.append(linear_regression(range(len(sizes)), sizes).slope)
+        half = len(sizes) // 2
+        exponents.append(math.log2(sum(sizes[: 2 * half]) / sum(sizes[:half])))
+    return {"slope": round(fmean(slopes), 3), "exponent": round(fmean(exponents), 4), "runs": 1}
+
+
+def simulator(trial: Any) -> Row:
+    """The published cluster's hour in Mode B.
+
+    `stretch` makes every prompt that many times longer, on a machine that takes as long for it.
+    """
+    tokens, level = Tokens(trial.corpus("tokenizer")), trial.factors["machine"]
+    stretch, renderer = trial.factors["stretch"], Renderer(tokens)
+    found = serving.workload(trial, tokens, "scripted", AGENTS)
+    sessions = [
+        _stretched(renderer.session(r, serving.layout(r, "b"), None), stretch) for r in found
+    ]
+    smaller = {name: level[name] / stretch for name in ("kv_bytes", "parameters")}
+    larger = {"step_tokens": level["step_tokens"] * stretch, "width": level["width"] / stretch**2}
+    machine = Machine.of(level | smaller | larger)
+    start = time.perf_counter()
+    caches = [Cache(machine.blocks, machine.block) for _ in range(trial.factors["gpus"])]
+    cluster = Cluster(
+        lambda clock: [Engine(clock, machine, cache) for cache in caches], sessions, trial.seed
+    )
+    cluster.run(32 * len(caches), serving.HOUR)
+    seconds = time.perf_counter() - start
+    return {"seconds": seconds, "seconds_an_event": seconds / cluster.clock.events}
+
+
+def _stretched(session: Session, times: int) -> Session:
+    """For a layout that only appends. The replies keep their length."""
+    prompt, done, turns = Rope([]), 0, list[tuple[Call, ...]]()
+    for (call,) in session.turns:
+        prompt, done = prompt + call.tokens[done : call.prompt] * times, call.prompt
+        turns.append((Call(prompt + call.tokens[done:], len(prompt)),))
+    return Session(session.shared, turns)

@@ -1,0 +1,136 @@
+"""One line of one file changes outside the agent. Can a program find it from the prompt?
+
+Each agent works for a while and reads all its files. Then the line changes, and it reads them again.
+"""
+
+import itertools
+import json
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from corpora import agents, repositories
+from corpora.prompts import Message, Tokens
+from hashedcontext import Context, Vault
+from hashedcontext.observation import digest_of
+
+Rows = Iterator[dict[str, Any]]
+UNSEEN = "\0"
+
+
+class Needle(NamedTuple):
+    path: str | None = None
+    line: int | None = None
+    text: str | None = None
+
+
+def append_only(trial: Any) -> Rows:
+    return _cases(trial, None)
+
+
+def a(trial: Any) -> Rows:
+    return _cases(trial, "a")
+
+
+def a_with_lookups(trial: Any) -> Rows:
+    return _cases(trial, "a", lookups=True)
+
+
+def b(trial: Any) -> Rows:
+    return _cases(trial, "b")
+
+
+def dedup(trial: Any) -> Rows:
+    return _cases(trial, "dedup")
+
+
+def archive(trial: Any) -> Rows:
+    return _cases(trial, "archive")
+
+
+def archive_with_lookups(trial: Any) -> Rows:
+    return _cases(trial, "archive", lookups=True)
+
+
+class Shut(Vault):
+    """For a reader with no vault. Of a stub it knows only the digest, unless the tail has that text."""
+
+    def __init__(self, prompt: list[Message]) -> None:
+        super().__init__()
+        files = f"\n{prompt[-1]['content']}".split("\n[LIVE_FILE]\n")[1:]
+        texts = (file.removesuffix("\n[/LIVE_FILE]").split("\n", 3)[3] for file in files)
+        self._shown = {digest_of(text): text for text in texts}
+
+    def get(self, digest: str) -> bytes:
+        return self._shown.get(digest, UNSEEN + digest).encode()
+
+
+def find(prompt: list[Message], mode: str | None, vault: Vault) -> Needle:
+    """Undo the mode as far as the vault allows, and compare each file's last two reads."""
+    history = Context(mode, vault).restore({"messages": prompt})["messages"] if mode else prompt
+    paths: dict[str, str] = {}
+    reads: dict[str, list[str]] = {}
+    for message in history:
+        for call in message.get("tool_calls", ()):
+            if call["function"]["name"] == "read_file":
+                paths[call["id"]] = json.loads(call["function"]["arguments"])["path"]
+        if path := paths.get(message.get("tool_call_id", "")):
+            reads.setdefault(path, []).append(message["content"])
+    for path, (*_, old, new) in reads.items():
+        if old.startswith(UNSEEN):
+            if not digest_of(new).startswith(old[1:]):
+                return Needle(path)
+        elif old != new:
+            lines = enumerate(zip(old.split("\n"), new.split("\n"), strict=True), 1)
+            return next(Needle(path, number, now) for number, (was, now) in lines if was != now)
+    return Needle()
+
+
+def _cases(trial: Any, mode: str | None, *, lookups: bool = False) -> Rows:
+    files = repositories.texts("flask", trial.corpus("flask"))
+    project = repositories.repository(files, Tokens(trial.corpus("tokenizer")).count)
+    with tempfile.TemporaryDirectory() as folder, Vault(Path(folder, "vault.db")) as vault:
+        # `cases` is the number over three consecutive seeds, and each takes its third.
+        for number in range(trial.seed % 3, trial.factors["cases"], 3):
+            rng = Random(name := f"{trial.seed}-{number}")
+            script = agents.script("realistic", [project], rng)
+            history, needle = _changed(script, files, rng, hidden=trial.fault == "hide")
+            prompt = (
+                Context(mode, vault).compress({"messages": history})["messages"]
+                if mode
+                else history
+            )
+            found = find(prompt, mode, vault if lookups else Shut(prompt))
+            hits = dict(
+                zip(
+                    ("file", "line", "text"),
+                    (x == y for x, y in zip(found, needle, strict=True)),
+                    strict=True,
+                )
+            )
+            yield {"item": name, **hits, "all_three": found == needle}
+
+
+def _changed(
+    script: agents.Script, files: dict[str, str], rng: Random, *, hidden: bool
+) -> tuple[list[Message], Needle]:
+    worked = script["turns"][: rng.randint(3, 20)]
+    paths = list(dict.fromkeys(path for turn in worked for path in turn["reads"]))
+    survey: agents.Turn = {
+        "thoughts": "I will read every file again.",
+        "reads": paths,
+        "edit": None,
+    }
+    history = list(
+        itertools.chain(*agents.play({**script, "turns": [*worked, survey, survey]}, files))
+    )
+    index = rng.randrange(len(paths))
+    message = history[index - len(paths)]
+    lines = message["content"].split("\n")
+    row = rng.choice([row for row, line in enumerate(lines) if line.strip()])
+    lines[row] += f"  # changed by {rng.getrandbits(32):08x}"
+    if not hidden:
+        message["content"] = "\n".join(lines)
+    return history, Needle(paths[index], row + 1, lines[row])
