@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor, wait
 
 from hashedcontext.context import Context
 from hashedcontext.gateway import bodies
@@ -13,7 +13,8 @@ from hashedcontext.gateway.bodies import Rewritten
 from hashedcontext.gateway.refusals import Refusal
 from hashedcontext.settings import Settings
 
-THREADS = 4
+THREADS = 2
+PATIENCE_SECONDS = 0.015
 LARGE = 4 * 2**20
 """Beyond this a single call of a parser holds the interpreter's lock too long for a thread."""
 
@@ -28,7 +29,11 @@ class Pool:
         run = asyncio.get_running_loop().run_in_executor
         data = await run(self._threads, bodies.decoded, raw, coding) if coding else raw
         if data is None or len(data) <= LARGE:
-            return await run(self._threads, bodies.rewrite, self._context, data)
+            job = self._threads.submit(bodies.rewrite, self._context, data)
+            # Trading the interpreter's lock with the loop costs a fifth more, so the loop stands
+            # still for a job of the usual length.
+            done = wait([job], PATIENCE_SECONDS).done
+            return job.result() if done else await asyncio.wrap_future(job)
         spawn = multiprocessing.get_context("spawn")
         self._process = self._process or ProcessPoolExecutor(1, spawn, _begin, self._choice)
         try:

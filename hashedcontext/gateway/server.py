@@ -1,6 +1,7 @@
 """The gateway's processes: one socket, its workers, and a stop that lets streams finish."""
 
 import asyncio
+import gc
 import ipaddress
 import logging
 import os
@@ -50,6 +51,9 @@ def serve(
         resource.setrlimit(resource.RLIMIT_NOFILE, (2**16 if hard < 0 else min(hard, 2**20), hard))
     # Or the loop waits 5 ms for the interpreter's lock after every read while a thread rewrites.
     sys.setswitchinterval(0.001)
+    # Each parsed body is thousands of containers with no cycle, which would set off collections.
+    gc.freeze()
+    gc.set_threshold(50_000)
     listener, metrics = _listen(host, port, upstream), Metrics(workers)
     address, port = listener.getsockname()[:2]
     shown = f"[{address}]" if ":" in address else address
