@@ -56,7 +56,7 @@ async def _strain(trial: Any, server: servers.Server) -> Row:
             list(_conversation(rng, lines, turns, last=True).bodies())
             for _ in range(factors["streams"])
         ]
-        large = _conversation(rng, lines, 400 * factors["megabytes"], last=True)
+        large = _conversation(rng, lines, 430 * factors["megabytes"], last=True)
         return await _streams(session, server, [body for (body,) in bodies], large)
 
 

@@ -6,7 +6,7 @@ from typing import Generic, Protocol, TypeVar
 
 from hashedcontext.observation import Observation, Rewrite, Transcript
 
-BUDGET = 128 * 2**20
+BUDGET = 112 * 2**20
 OBSERVATION_BYTES = 600
 
 
