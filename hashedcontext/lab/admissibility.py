@@ -50,14 +50,22 @@ def examine(plan: Plan, outcomes: list[Outcome]) -> list[Check]:
         checks.append(_tally("exact", name, _disagreements(plan, name, plain, across_arms=False)))
     for name in plan.metrics_of("answer"):
         checks.append(_tally("answer", name, _disagreements(plan, name, plain, across_arms=True)))
-    # Smaller scales may lack the one arm that gives a metric, as may a run with skips or crashes.
-    if all(o.status == "ok" for o in outcomes) and not any(
-        "arms" in s for s in plan.scales.values()
-    ):
+    if all(o.status == "ok" for o in outcomes) and not _does_more_elsewhere(plan):
         for name in plan.metrics:
             if not any(name in o.whole or name in o.items for o in plain):
                 checks.append(Check("metric", name, 1, 1, "every arm omitted it."))
     return checks
+
+
+def _does_more_elsewhere(plan: Plan) -> bool:
+    """Whether another scale may have the one arm, or the one factor, that gives a metric."""
+    here = {name for grid in plan.factors for name in grid}
+    for override in plan.overrides:
+        factors = override.get("factors") or {}
+        grids = factors if isinstance(factors, list) else [factors]
+        if "arms" in override or not here.issuperset(name for grid in grids for name in grid):
+            return True
+    return False
 
 
 def _tally(kind: Any, name: str, findings: Iterable[str | None]) -> Check:

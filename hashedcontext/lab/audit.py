@@ -10,7 +10,7 @@ from hashedcontext.lab.code import code_of
 from hashedcontext.lab.errors import PreregError
 from hashedcontext.lab.files import read_json
 from hashedcontext.lab.logbook import RESTORE, Entry, Logbook
-from hashedcontext.lab.scales import RECORDED, plan_at
+from hashedcontext.lab.scales import RECORDED, place, recorded_plans
 
 
 def studies(root: Path) -> list[str]:
@@ -30,17 +30,20 @@ def status(root: Path, study: str) -> list[Text | str]:
         ]
     states = ["draft" if entry is None else "sealed" if entry["kind"] == "seal" else "amended"]
     lines: list[Text | str] = []
-    for scale in RECORDED if entry else ():
-        finding = findings.find(root, study, scale)
+    for testbed, scale, plan in recorded_plans(file.written) if entry else ():
+        finding = findings.find(root, study, scale, testbed)
         if not (entry and finding and finding.run):
             continue
-        now, then = code_of(root, plan_at(file.written, scale)).files, finding.run["code"]
+        now, then = code_of(root, plan).files, finding.run["code"]
         changed = [name for name in then | now if then.get(name) != now.get(name)]
         changed += ["the plan"] if finding.run["plan_entry"] != entry.digest else []
         state = "not run" if not finding.run["measured"] else "stale" if changed else "run"
-        states.append(f"{state} at {scale} scale")
+        states.append(f"{state} at {place(testbed, scale)}")
         since = f"; changed since: {', '.join(changed)}" if changed else ""
-        lines += [f" {scale}, {finding.run['time'][:10]}{since}", *terminal.verdict_lines(finding)]
+        lines += [
+            f" {place(testbed, scale)}, {finding.run['time'][:10]}{since}",
+            *terminal.verdict_lines(finding),
+        ]
     return [Text(f"{study}: {', '.join(states)}", "bold"), *lines]
 
 
@@ -81,8 +84,8 @@ def faults(root: Path) -> Iterator[str]:
 def _in_force(root: Path, file: planfile.PlanFile) -> Entry | None:
     """The entry that a plan matches, and its local corpora too."""
     entry = seal.in_force(root, file)
-    for scale in RECORDED:
-        for name, source in corpus.named_by(plan_at(file.written, scale), file.manifest).items():
+    for *_, plan in recorded_plans(file.written):
+        for name, source in corpus.named_by(plan, file.manifest).items():
             if entry:
                 corpus.check_original(root, name, source, entry["digests"][source.label])
     return entry

@@ -29,7 +29,7 @@ def claims(finding: Finding) -> str:
         ])  # fmt: skip
     columns = ["Hypothesis", "Claim", "Bound", "Estimate", "Wins", "p (Holm)", "Verdict"]
     paragraphs = [
-        f"## {markdown(finding.study)}",
+        f"## {markdown(finding.title)}",
         *map(markdown, [finding.plan.question, *finding.marks]),
     ]
     return "\n\n".join([*paragraphs, Table(columns, rows).markdown("") if rows else ""])
@@ -52,7 +52,7 @@ def macros(finding: Finding) -> str:
             "published": show(finding.plan.hypotheses[verdict.hypothesis].published),
             "verdict": finding.word(verdict),
         }
-        for study, name in _spellings(finding.study, verdict.hypothesis):
+        for study, name in _spellings(finding.title, verdict.hypothesis):
             lines += [
                 rf"\defineresult{{{study}}}{{{name}}}{{{field}}}{{{_number(text) or '--'}}}" + "\n"
                 for field, text in fields.items()

@@ -66,9 +66,9 @@ def _entry_points(root: Path, plan: Plan) -> Iterator[Path]:
         yield from _module(root, Path(plan.code).parts[:-1])
     named: set[Path] = set()
     written: set[Path] = set()
+    for requires in plan.environments.values():
+        named.update(_named(root, requires) if isinstance(requires, str) else ())
     for arm in plan.arms.values():
-        if isinstance(arm.requires, str):
-            named.update(_named(root, arm.requires))
         words = _words(arm.command or "")
         folder = ""
         for before, word in zip(["", *words], words, strict=False):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rich.text import Text
 
-from hashedcontext.lab import findings, stages, terminal
+from hashedcontext.lab import findings, planfile, stages, terminal
 from hashedcontext.lab.draw import draw
 from hashedcontext.lab.errors import PreregError
 from hashedcontext.lab.files import read_json
@@ -12,8 +12,9 @@ from hashedcontext.lab.findings import SHELVES, Finding
 from hashedcontext.lab.study import Settings, Study
 
 
-def conclude(root: Path, settings: Settings, names: list[str]) -> None:
-    errors = [] if names else ["prereg/ holds no plan. `prereg new DIR` writes an example."]
+def conclude(root: Path, settings: Settings, target: str, names: list[str]) -> None:
+    plans = planfile.find(root)
+    errors = [] if plans else ["prereg/ holds no plan. `prereg new DIR` writes an example."]
     studies: dict[str, Study] = {}
     for name in names:
         try:
@@ -25,11 +26,11 @@ def conclude(root: Path, settings: Settings, names: list[str]) -> None:
 
     def announce(finding: Finding) -> None:
         study = studies.get(finding.study)
-        if study and study.shelf == finding.shelf:
-            lines.extend(["", Text(f"{study.name} ({finding.shelf})", "bold")])
+        if study and (study.shelf, study.testbed) == (finding.shelf, finding.testbed):
+            lines.extend(["", Text(f"{study.title} ({finding.shelf})", "bold")])
             lines.extend([*terminal.verdict_lines(finding), *_advice(study, finding)])
             if finding.problems:
-                errors.append(f"{study.name} is inadmissible: {finding.problems[0]}")
+                errors.append(f"{study.title} is inadmissible: {finding.problems[0]}")
 
     # A study that could not run this time still has its earlier runs drawn.
     wanted = {study.shelf for study in studies.values()} | (
@@ -38,6 +39,15 @@ def conclude(root: Path, settings: Settings, names: list[str]) -> None:
     shelves = [shelf for shelf in SHELVES if shelf in wanted and findings.has_runs(root, shelf)]
     for shelf in shelves:
         errors += draw(root, shelf, announce)
+    for name in plans if target == "run" else ():
+        if name not in names:
+            lines += [
+                "",
+                Text(name, "bold"),
+                f"  Not run: {findings.on_request(name, settings.scale)}",
+            ]
+    if settings.testbed and not any(study.testbed for study in studies.values()):
+        lines += ["", f'None of these studies has the testbed "{settings.testbed}".']
     terminal.say(*lines, "", *(f"Report: figures/{shelf}/report.html" for shelf in shelves), "")
     _fail_on(errors)
 

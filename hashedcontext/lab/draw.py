@@ -36,16 +36,18 @@ def draw(root: Path, shelf: str, each: Callable[[Finding], None] = lambda _: Non
 
 
 def _draw_into(folder: Path, root: Path, shelf: str, each: Callable[[Finding], None]) -> list[str]:
-    errors, unreadable, parts, verdicts = [], [], [], []
+    errors, parts, verdicts = [], [], []
+    unreadable: list[str] = []
     claims_md, macros_tex = [f"# Claims at {shelf} scale\n"], [claims.MACROS]
-    for study in findings.logbook_of(root, shelf).studies():
-        try:
-            finding = findings.find(root, study, shelf)
-        except PreregError as error:
-            unreadable.append(str(error))
-            continue
-        if finding is None:
-            continue
+
+    def readable() -> Iterator[Finding]:
+        for study in findings.logbook_of(root, shelf).studies():
+            try:
+                yield from findings.find_all(root, study, shelf)
+            except PreregError as error:
+                unreadable.append(str(error))
+
+    for finding in readable():
         exhibits, failures = _exhibits(folder, root, finding)
         errors += failures
         parts.append(report.part(finding, exhibits, failures))
@@ -71,7 +73,7 @@ def _exhibits(folder: Path, root: Path, finding: Finding) -> tuple[list[Exhibit]
     taken: dict[bool, set[str]] = {True: set(), False: set()}
     with style.house_style():
         for name, made, caption in [*own, *_standard(finding, {name for name, _, _ in own})]:
-            file = f"{finding.study}/{slug(name, taken[isinstance(made, Table)])}"
+            file = f"{finding.title}/{slug(name, taken[isinstance(made, Table)])}"
             if isinstance(made, Table):
                 marked = " ".join(filter(None, [caption, *(f"[{mark}]" for mark in finding.marks)]))
                 texts = {"md": made.markdown(marked), "tex": made.latex(marked), "csv": made.csv()}

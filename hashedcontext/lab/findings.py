@@ -10,7 +10,7 @@ from hashedcontext.lab.admissibility import Check, examine
 from hashedcontext.lab.logbook import Entry, Logbook
 from hashedcontext.lab.outcomes import Outcome
 from hashedcontext.lab.plan import Plan
-from hashedcontext.lab.scales import RECORDED, Written, plan_at
+from hashedcontext.lab.scales import RECORDED, Written, plan_at, title
 from hashedcontext.lab.verdicts import Verdict, judge
 
 SHELVES = ("smoke", "pilot", *RECORDED)
@@ -31,6 +31,14 @@ class Finding:
     checks: list[Check] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     others: list[Entry] = field(default_factory=list)
+
+    @property
+    def testbed(self) -> str:
+        return testbed_of(self.run) if self.run else ""
+
+    @property
+    def title(self) -> str:
+        return title(self.study, self.testbed)
 
     @property
     def pilot(self) -> bool:
@@ -95,7 +103,7 @@ class Finding:
         names = ("estimate", "low", "high", "wins", "pairs", "p", "p_adjusted", "p_opposite")
         numbers = {name: getattr(verdict, name) for name in names}
         return {
-            "study": self.study,
+            "study": self.title,
             "hypothesis": verdict.hypothesis,
             "verdict": verdict.verdict,
             **{
@@ -126,15 +134,31 @@ def has_runs(root: Path, shelf: str) -> bool:
     return any(shelf in logbook.scales(study) for study in logbook.studies())
 
 
-def find(root: Path, study: str, shelf: str) -> Finding | None:
+def on_request(study: str, scale: str) -> str:
+    setting = "" if scale == "standard" else f" --config scale={scale}"
+    return f"it runs on request, with `snakemake --cores all {study}{setting}`"
+
+
+def testbed_of(run: Entry) -> str:
+    return str(run.fields.get("testbed", ""))
+
+
+def find_all(root: Path, study: str, shelf: str) -> list[Finding]:
+    """As written, and on each testbed that has a run."""
+    testbeds = {"", *map(testbed_of, logbook_of(root, shelf).runs(study, shelf))}
+    return [found for name in sorted(testbeds) if (found := find(root, study, shelf, name))]
+
+
+def find(root: Path, study: str, shelf: str, testbed: str = "") -> Finding | None:
     """None where the logbook has nothing to say: a sealed study that has not run is `not run`."""
     history = Logbook(root).plans(study)
-    runs = logbook_of(root, shelf).runs(study, shelf)
+    runs = [r for r in logbook_of(root, shelf).runs(study, shelf) if testbed_of(r) == testbed]
     if not runs:
-        if not history or shelf not in RECORDED:
+        if testbed or not history or shelf not in RECORDED:
             return None
         written, reason = history[-1]["plan"], f"no run is recorded at {shelf} scale"
         plan = plan_at(written, shelf)
+        reason = on_request(study, shelf) if plan.on_request else reason
         verdicts = [Verdict(name, reason=reason) for name in plan.hypotheses]
         return Finding(
             study, shelf, history, written, history[-1]["manifest"], plan, verdicts=verdicts
@@ -146,13 +170,13 @@ def find(root: Path, study: str, shelf: str) -> Finding | None:
 
 
 def _judged(run: Entry, history: list[Entry]) -> Finding:
-    untested = None
+    untested, testbed = None, testbed_of(run)
     if source := run.fields.get("rehearsal"):
-        plan = plan_at(source["plan"], source["scale"], pilot=source["pilot"])
+        plan = plan_at(source["plan"], source["scale"], pilot=source["pilot"], testbed=testbed)
         untested = f"a {'smoke run' if run['scale'] == 'smoke' else 'pilot'} tests no hypothesis"
     else:
         source = next(entry for entry in history if entry.digest == run["plan_entry"])
-        plan = plan_at(source["plan"], run["scale"])
+        plan = plan_at(source["plan"], run["scale"], testbed=testbed)
     trials = outcomes.unpack(run.values())
     checks = examine(plan, trials)
     verdicts = judge(plan, trials, checks, untested)

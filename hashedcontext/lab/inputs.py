@@ -33,7 +33,8 @@ class Inputs:
         return digest_of_value(present)[:12]
 
     def why_not(self, arm: str) -> str | None:
-        return " ".join(self.missing_corpora.values()) or self.missing_arms.get(arm)
+        missing = self.missing_arms.get("setup") or self.missing_arms.get(arm)
+        return " ".join(self.missing_corpora.values()) or missing
 
 
 def gather(study: Study) -> Inputs:
@@ -50,12 +51,13 @@ def gather(study: Study) -> Inputs:
             inputs.digests[name] = digest
         except Unavailable as reason:
             inputs.missing_corpora[name] = str(reason)
-    for name, arm in study.plan.arms.items():
+    for name, requires in study.plan.environments.items():
         try:
-            if arm.requires and not inputs.missing_corpora:
-                environments.obtain(study.root, arm.requires)
+            if not inputs.why_not(name):
+                environments.obtain(study.root, requires)
         except Unavailable as reason:
-            inputs.missing_arms[name] = f'arm "{name}": {reason}'
+            owner = f'arm "{name}"' if name in study.plan.arms else name
+            inputs.missing_arms[name] = f"{owner}: {reason}"
     return inputs
 
 
@@ -66,9 +68,9 @@ def locate(study: Study, inputs: Inputs) -> tuple[dict[str, Path], dict[str, Pat
         for name, digest in inputs.digests.items()
     }
     built = {
-        name: environments.obtain(study.root, arm.requires)
-        for name, arm in study.plan.arms.items()
-        if arm.requires and not inputs.why_not(name)
+        name: environments.obtain(study.root, requires)
+        for name, requires in study.plan.environments.items()
+        if not inputs.why_not(name)
     }
     return corpora, built
 

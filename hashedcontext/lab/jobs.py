@@ -18,11 +18,11 @@ def main(config: str, job: str, *arguments: str) -> None:
         from hashedcontext.lab import conclusion
 
         if job == "conclude":
-            conclusion.conclude(root, settings, list(arguments))
+            conclusion.conclude(root, settings, arguments[0], list(arguments[1:]))
         else:
             conclusion.redraw(root)
         return
-    name, output = arguments[0], root / arguments[1]
+    name, output = arguments[0].partition("@")[0], root / arguments[1]
     study = Study.load(root, name, settings)
     stages.require_unchanged(study, output)
     if job == "prepare":

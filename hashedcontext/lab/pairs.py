@@ -67,7 +67,7 @@ class Pairing:
     def _comparisons(self, claim: Hypothesis) -> list[list[Side]]:
         declared = [
             self._plan.arms,
-            *(scale.get("arms") or () for scale in self._plan.scales.values()),
+            *(override.get("arms") or () for override in self._plan.overrides),
         ]
         arms = claim.arms(name for names in declared for name in names)
         if absent := [arm for arm in arms if arm not in self._plan.arms]:

@@ -29,16 +29,18 @@ class Pipeline:
         except PreregError as error:
             print(error, file=sys.stderr, flush=True)
             os._exit(1)  # Snakemake would wrap any exception in a trace of its own.
-        self.names = list(planfile.find(self._root))
-        self.targets = [name for name in self.names if planfile.is_study_name(name)]
+        names = list(planfile.find(self._root))
         # Not in the command or its params, where a change would make Snakemake measure again.
         os.environ["PREREG_PYTHON"] = sys.executable
         os.environ["PREREG_CONFIG"] = json.dumps(config, default=str)
         self._studies: dict[str, Study] = {}
-        for name in self.names:
+        for name in names:
             # A faulty plan stops only its own study, and the last job reports it.
             with suppress(PreregError):
                 self._studies[name] = Study.load(self._root, name, settings)
+        waiting = [name for name, s in self._studies.items() if s.plan.on_request and not s.testbed]
+        self.targets = {"run": [name for name in names if name not in waiting], **_named(names)}
+        """The studies that each target measures."""
         if main:
             self._start_afresh()
 
@@ -46,7 +48,7 @@ class Pipeline:
         """What must exist before drawing. Each study's is known once its inputs are listed."""
         studies = [self._studies[name] for name in names if name in self._studies]
         for study in studies:
-            checkpoint.get(shelf=study.shelf, study=study.name, key=study.key)
+            checkpoint.get(shelf=study.shelf, study=study.title, key=study.key)
         return [self._relative(path) for path in map(stages.receipt, studies) if path]
 
     def listings(self, names: list[str]) -> list[str]:
@@ -55,7 +57,7 @@ class Pipeline:
         ]
 
     def replicates(self, wildcards: Any) -> list[str]:
-        study = self._studies[wildcards.study]
+        study = self._studies[wildcards.study.partition("@")[0]]
         return list(map(self._relative, stages.replicates(study, study.folder / wildcards.attempt)))
 
     def _relative(self, path: Path) -> str:
@@ -75,6 +77,18 @@ class Pipeline:
                 if stages.listing(study).exists() and not stages.is_settled(study):
                     stages.listing(study).unlink()
         fcntl.flock(self._alive, fcntl.LOCK_SH)
+
+
+def _named(names: list[str]) -> dict[str, list[str]]:
+    """Each study, and each first word that several share: `live` for `live_a` and `live_b`."""
+    valid = [name for name in names if planfile.is_study_name(name)]
+    families: dict[str, list[str]] = {}
+    for name in valid:
+        families.setdefault(name.partition("_")[0], []).append(name)
+    shared = {
+        word: all for word, all in families.items() if all[1:] and planfile.is_study_name(word)
+    }
+    return shared | {name: [name] for name in valid}
 
 
 def _forget_incomplete(folder: Path) -> None:

@@ -137,6 +137,9 @@ def _requirements(value: Any) -> Any:
     return value
 
 
+Requirements = Annotated[list[Text] | str | None, BeforeValidator(_requirements)]
+
+
 class Arm(Keys):
     """One thing compared. Without a `command`, it is the function of the same name in `code`."""
 
@@ -144,7 +147,7 @@ class Arm(Keys):
         None,
         description="Runs under `sh` in the project's root, and may write JSON lines to `$PREREG_OUT`.",
     )
-    requires: Annotated[list[Text] | str | None, BeforeValidator(_requirements)] = Field(
+    requires: Requirements = Field(
         None,
         description="Packages for `pip`, or the path of a shell script that builds the arm's "
         "environment in `$PREREG_ENV`. Built once, and cached.",
@@ -394,6 +397,14 @@ class Plan(Keys):
         None,
         description="The Python file or package with one function an arm, and an optional `setup`.",
     )
+    requires: Requirements = Field(
+        None,
+        description="As an arm's `requires`, for the programs that `setup` starts, such as a server.",
+    )
+    on_request: bool = Field(
+        False,
+        description="Run it only when it is named as a target, or one of its testbeds is chosen.",
+    )
     arms: Annotated[
         dict[Name, Annotated[Arm, BeforeValidator(_arm)]],
         Field(min_length=1),
@@ -432,6 +443,21 @@ class Plan(Keys):
         description="Overrides for `smoke`, `standard`, `paper` and `pilot`. Mappings merge and lists "
         "replace. `format`, `question`, `code` and `hypotheses` cannot change.",
     )
+    testbeds: dict[Identifier, dict[str, Any]] = Field(
+        {},
+        description="Overrides for other hardware or services, by name, applied before a scale's. "
+        "Each has runs and figures of its own.",
+    )
+
+    @property
+    def overrides(self) -> list[dict[str, Any]]:
+        return [*self.scales.values(), *self.testbeds.values()]
+
+    @property
+    def environments(self) -> dict[str, list[str] | str]:
+        """What each arm requires, and under `setup`, which no arm is called, what the plan does."""
+        owners = {"setup": self.requires} | {name: arm.requires for name, arm in self.arms.items()}
+        return {name: requires for name, requires in owners.items() if requires}
 
     @cached_property
     def cells(self) -> list[Cell]:

@@ -1,6 +1,7 @@
 """From a plan's file to plain data that is known to be valid, with every fault found in one pass."""
 
 import copy
+import itertools
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from hashedcontext.lab import yamlfile
 from hashedcontext.lab.crosscheck import CrossCheck
 from hashedcontext.lab.errors import PreregError, suggest
 from hashedcontext.lab.plan import Corpus, Plan
-from hashedcontext.lab.scales import FIXED_KEYS, Written, merged, plan_at, study_seeds
+from hashedcontext.lab.scales import FIXED_KEYS, Written, overridden, plan_at, study_seeds
 from hashedcontext.lab.wording import SECTIONS, explain, keys_at
 from hashedcontext.lab.yamlfile import Document, Place
 
@@ -21,6 +22,9 @@ MANIFEST = "corpora/manifest.yaml"
 TARGETS = ("run", "figures", "all")
 # What stands in for a required key that is faulty, so that the rest can still be checked.
 PLACEHOLDERS = {"format": 1, "question": "?", "arms": ["?"], "metrics": {"?": "exact"}}
+
+Layers = tuple[Place, ...]
+"""Where the overrides that made a plan are written, in order. The plan as written has none."""
 
 
 @dataclass(frozen=True)
@@ -72,22 +76,24 @@ def load(root: Path, path: Path) -> PlanFile:
     written = {key: value for key, value in document.data.items() if value is not None}
     _keep_versions_apart(document)
     broken: set[Place] = set()
-    plans = _validate_scales(document, written, broken)
-    for scale, plan in plans.items():
+    plans = _validate_overrides(document, written, broken)
+    for layers, plan in plans.items():
         if plan.count_trials() > MAX_TRIALS:
-            document.complain(
-                ("scales", scale, "factors") if scale else ("factors",),
+            _complain(
+                document,
+                layers,
+                ("factors",),
                 f"the design has {plan.count_trials():,} trials, over the limit of {MAX_TRIALS:,}. "
                 "Use fewer levels, or let one trial yield many items.",
             )
             document.raise_faults()
     check = CrossCheck(list(plans.values()), broken)
-    for scale, plan in plans.items():
+    for layers, plan in plans.items():
         for place, text in check.faults(plan):
-            _complain(document, scale, place, text)
+            _complain(document, layers, place, text)
     _check_files(root, document, plans)
     manifest = _manifest_entries(root, document, plans)
-    if not document.faults and "pilot" in plans:
+    if not document.faults and "pilot" in plans[()].scales:
         piloted = plan_at(written, "standard", pilot=True).design.seeds
         if shared := study_seeds(written) & set(piloted):
             text = f"a pilot may not use the study's own seed {min(shared)}. Give it others."
@@ -96,32 +102,44 @@ def load(root: Path, path: Path) -> PlanFile:
     return PlanFile(path.stem, document, written, manifest)
 
 
-def _validate_scales(document: Document, written: Written, broken: set[Place]) -> dict[str, Plan]:
-    """The plan at each scale, and under "" as written, less whatever is faulty."""
-    base, sound = _validate(document, "", written, broken)
-    plans = {"": base}
-    for scale, override in base.scales.items():
-        for key in override.keys() & set(FIXED_KEYS):
-            text = f'a scale cannot change "{key}". Keep it at the top of the plan.'
-            document.complain(("scales", scale, key), text)
-        allowed = {key: value for key, value in override.items() if key not in FIXED_KEYS}
-        # Half of a faulty part would only be reported again, as incomplete.
-        for section, *name in broken:
-            if name and isinstance(allowed.get(str(section)), dict):
-                allowed[str(section)] = {
-                    k: v for k, v in allowed[str(section)].items() if k != name[0]
-                }
-        data = merged({**sound, "scales": {scale: allowed}}, scale)
+def _validate_overrides(
+    document: Document, written: Written, broken: set[Place]
+) -> dict[Layers, Plan]:
+    """The plan as written, and at each scale on each testbed, less whatever is faulty."""
+    base, sound = _validate(document, (), written, broken)
+    plans: dict[Layers, Plan] = {(): base}
+    scales: list[Place] = [("scales", name) for name in base.scales]
+    testbeds: list[Place] = [("testbeds", name) for name in base.testbeds]
+    for layers in [*zip(scales), *zip(testbeds), *itertools.product(testbeds, scales)]:
+        if layers[1:] and not {layers[:1], layers[1:]} <= plans.keys():
+            continue
+        data = sound
+        for layer in layers:
+            data = overridden(data, _allowed(document, sound, layer, broken))
         own = set(broken)
-        plan, _ = _validate(document, scale, data, own)
+        plan, _ = _validate(document, layers, data, own)
         # A fault in an override excuses that one name, and never a whole section of the plan.
         broken |= {part for part in own if part[1:]}
-        plans |= {scale: plan} if own == broken else {}
+        plans |= {layers: plan} if own == broken else {}
     return plans
 
 
+def _allowed(document: Document, sound: Written, layer: Place, broken: set[Place]) -> Written:
+    kind, name = map(str, layer)
+    override = dict(sound[kind][name])
+    for key in override.keys() & set(FIXED_KEYS):
+        text = f'a {kind[:-1]} cannot change "{key}". Keep it at the top of the plan.'
+        _complain(document, (layer,), (key,), text)
+        del override[key]
+    # Half of a faulty part would only be reported again, as incomplete.
+    for section, *part in broken:
+        if part and isinstance(entries := override.get(str(section)), dict):
+            override[str(section)] = {k: v for k, v in entries.items() if k != part[0]}
+    return override
+
+
 def _validate(
-    document: Document, scale: str, data: Written, broken: set[Place]
+    document: Document, layers: Layers, data: Written, broken: set[Place]
 ) -> tuple[Plan, Written]:
     """Report what the model refuses, and go on without those parts."""
     data = copy.deepcopy(data)
@@ -134,13 +152,17 @@ def _validate(
         for error in unknown or errors:
             place = error["loc"]
             if place[:1] not in broken and not any(part[:1] == place for part in broken):
-                _complain(document, scale, place, explain(error))
+                _complain(document, layers, place, explain(error))
         for error in unknown:
             _correct_key(data, error["loc"], broken)
         for error in [] if unknown else errors:
             section, part = str(error["loc"][0]), error["loc"][:2]
             entries = data.get(section)
-            if section in (*SECTIONS, "scales") and part[1:] and isinstance(entries, dict):
+            if (
+                section in (*SECTIONS, "scales", "testbeds")
+                and part[1:]
+                and isinstance(entries, dict)
+            ):
                 entries.pop(part[1], None)
                 broken.add(part)
             else:
@@ -162,10 +184,10 @@ def _correct_key(data: Written, place: Place, broken: set[Place]) -> None:
             broken.add((meant[1],))
 
 
-def _complain(document: Document, scale: str, place: Place, text: str) -> None:
-    overridden = ("scales", scale, *place[:1]) in document.lines
+def _complain(document: Document, layers: Layers, place: Place, text: str) -> None:
+    within = next((at for at in reversed(layers) if (*at, *place[:1]) in document.lines), ())
     if not any(text == known for _, known in document.faults):
-        document.complain(("scales", scale, *place) if overridden else place, text)
+        document.complain((*within, *place), text)
 
 
 def _keep_versions_apart(document: Document) -> None:
@@ -178,21 +200,21 @@ def _keep_versions_apart(document: Document) -> None:
             document.complain(place, text)
 
 
-def _manifest_entries(root: Path, document: Document, plans: dict[str, Plan]) -> dict[str, Any]:
+def _manifest_entries(root: Path, document: Document, plans: dict[Layers, Plan]) -> dict[str, Any]:
     named = [
-        (scale, key, corpus or key)
-        for scale, plan in plans.items()
+        (layers, key, corpus or key)
+        for layers, plan in plans.items()
         for key, corpus in plan.corpora.items()
         if not isinstance(corpus, Corpus)
     ]
     manifest = _manifest(root) if named and (root / MANIFEST).exists() else {}
-    for scale, key, name in named:
+    for layers, key, name in named:
         if name not in manifest:
             hint = (
                 suggest(name, manifest) if manifest else f"Give its source: {key}: {{path: ...}}."
             )
             _complain(
-                document, scale, ("corpora", key), f'corpus "{name}" is not in {MANIFEST}. {hint}'
+                document, layers, ("corpora", key), f'corpus "{name}" is not in {MANIFEST}. {hint}'
             )
     return {name: manifest[name] for _, _, name in named if name in manifest}
 
@@ -220,8 +242,8 @@ def _manifest(root: Path) -> dict[str, Any]:
     return dict(data["corpora"])
 
 
-def _check_files(root: Path, document: Document, plans: dict[str, Plan]) -> None:
-    if code := plans[""].code:
+def _check_files(root: Path, document: Document, plans: dict[Layers, Plan]) -> None:
+    if code := plans[()].code:
         parts = Path(code).parts
         path = root / code
         if Path(code).is_absolute() or ".." in parts or "." in "".join(parts).removesuffix(".py"):
@@ -233,9 +255,12 @@ def _check_files(root: Path, document: Document, plans: dict[str, Plan]) -> None
             document.complain(
                 ("code",), f'"code" names {code}, which is no Python file or package. {hint}'
             )
-    for scale, plan in plans.items():
-        for name, arm in plan.arms.items():
-            if isinstance(arm.requires, str) and not (root / arm.requires).is_file():
-                text = f'arm "{name}" requires the script {arm.requires}, which is not there.'
-                remedy = f"For a package, write a list: [{arm.requires}]."
-                _complain(document, scale, ("arms", name, "requires"), f"{text} {remedy}")
+    for layers, plan in plans.items():
+        for name, requires in plan.environments.items():
+            if isinstance(requires, str) and not (root / requires).is_file():
+                owner, at = (
+                    (f'arm "{name}"', ("arms", name)) if name in plan.arms else ("the plan", ())
+                )
+                text = f"{owner} requires the script {requires}, which is not there."
+                remedy = f"For a package, write a list: [{requires}]."
+                _complain(document, layers, (*at, "requires"), f"{text} {remedy}")

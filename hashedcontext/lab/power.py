@@ -10,7 +10,7 @@ from hashedcontext.lab.crosscheck import compared
 from hashedcontext.lab.errors import listed, suggest
 from hashedcontext.lab.plan import Corpus, Hypothesis, Plan
 from hashedcontext.lab.planfile import PlanFile
-from hashedcontext.lab.scales import RECORDED, plan_at
+from hashedcontext.lab.scales import RECORDED, place, plan_at, recorded_plans
 from hashedcontext.lab.signtest import HALF, exact, holm, wins_needed
 
 CHANCES = (0.8, 0.9, 0.99)
@@ -19,8 +19,7 @@ CHANCES = (0.8, 0.9, 0.99)
 def refuse_hopeless(file: PlanFile) -> None:
     """Refuse a hypothesis that could not be confirmed even if every pair went its way."""
     said = set()
-    for scale in RECORDED:
-        plan = plan_at(file.written, scale)
+    for testbed, scale, plan in recorded_plans(file.written):
         alpha, family = exact(plan.design.alpha), _family(plan)
         best = [
             _smallest_p(plan, claim, _pairs(plan, claim)) if _runs(plan, claim) else Fraction(1)
@@ -34,7 +33,7 @@ def refuse_hopeless(file: PlanFile) -> None:
             remedy = "Add seeds" + (" or invocations" if claim.pairs == "replicates" else "")
             file.document.complain(
                 ("hypotheses", name, "pairs"),
-                f'hypothesis "{name}" can never reach alpha = {plan.design.alpha} at {scale} scale: '
+                f'hypothesis "{name}" can never reach alpha = {plan.design.alpha} at {place(testbed, scale)}: '
                 f"with n = {_pairs(plan, claim)} {claim.pairs} the smallest p is {float(p):.3g}, or "
                 f"{float(adjusted):.3g} after Holm's correction in a family of {len(family)}. "
                 f"It needs n = {_pairs_needed(plan, claim, level)}. {remedy}, or test fewer claims.",
@@ -45,6 +44,9 @@ def refuse_hopeless(file: PlanFile) -> None:
 def describe(root: Path, file: PlanFile) -> Iterator[str]:
     plans = {scale: plan_at(file.written, scale) for scale in ("smoke", *RECORDED)}
     yield "  Trials: " + ", ".join(f"{p.count_trials():,} at {scale}" for scale, p in plans.items())
+    for testbed in plans["standard"].testbeds:
+        counts = {s: plan_at(file.written, s, testbed=testbed).count_trials() for s in plans}
+        yield f"  Trials on {testbed}: " + ", ".join(f"{n:,} at {s}" for s, n in counts.items())
     tests = {scale: list(_describe_tests(plans[scale])) for scale in RECORDED}
     if tests["standard"] == tests["paper"]:
         tests = {"standard and paper": tests["paper"]}

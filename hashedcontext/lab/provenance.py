@@ -51,7 +51,8 @@ def scrub(text: str, places: dict[str, Path], secrets: Iterable[str] = ()) -> st
         if folder.parent != folder:
             text = text.replace(f"{folder}/", f"{name}/" if name else "")
             text = re.sub(rf"{re.escape(str(folder))}(?![\w-])", name or ".", text)
-    text = re.sub(r"\b(https?://)[^/\s'\"]+", r"\1<host>", text)
+    # A query may hold a key.
+    text = re.sub(r"""\b(https?://)[^/\s'"]+([^\s'"?]*)[^\s'"]*""", r"\1<host>\2", text)
     text = _ABSOLUTE.sub(r"…/\1", text)
     names = {socket.gethostname(): "<host>", socket.gethostname().split(".")[0]: "<host>"}
     with suppress(KeyError, OSError):

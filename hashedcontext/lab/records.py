@@ -71,8 +71,9 @@ class Records:
         return _frame(rows).set_index("hypothesis") if rows else _frame([])
 
     def study(self, name: str) -> "Records | None":
-        """Another study's records at this scale, if it has measured anything."""
-        other = findings.find(self._root, name, self.scale)
+        """Another study's records at this scale, or `study@testbed`'s, if it has measured anything."""
+        study, _, testbed = name.partition("@")
+        other = findings.find(self._root, study, self.scale, testbed)
         return Records(self._root, other) if other and other.measured else None
 
     def _outcomes(self) -> Iterator[tuple[dict[str, Any], Outcome]]:

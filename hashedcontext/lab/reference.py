@@ -41,7 +41,8 @@ def schema() -> str:
         if name not in FIXED_KEYS
     }
     override = {"type": "object", "properties": overridable, "additionalProperties": False}
-    whole["properties"]["scales"]["additionalProperties"] = override
+    for name in ("scales", "testbeds"):
+        whole["properties"][name]["additionalProperties"] = override
     for name in ("factors", "design"):
         whole["properties"][name].pop("default", None)
     return (

@@ -47,6 +47,8 @@ class Runner:
         self._study, self._plan, self._inputs = study, study.plan, inputs
         self._corpora, self.environments = locate(study, inputs)
         self._intake = Intake(study.plan)
+        self.apparatus: dict[str, str] = {}
+        """What `setup` said of the things that it used."""
         # Hashing varies with the invocation, as it would between users, and yet can be repeated.
         self._hash_seed = int(digest_of_value([seed, invocation])[:8], 16)
         self._order = {
@@ -65,6 +67,7 @@ class Runner:
             return
         self._scratch = Path(tempfile.mkdtemp(prefix="prereg-"))
         with closing(Nursery(self._scratch, lock)) as self._nursery, self._setup(live) as ready:
+            self.apparatus = {k: self._scrub(v) for k, v in ready.get("apparatus", {}).items()}
             for number, outcome in enumerate(live):
                 if "shared" in ready:
                     self._trial(outcome, self._scratch / str(number), ready["shared"])
@@ -91,7 +94,8 @@ class Runner:
             "config": self._study.config,
             "cells": self._plan.cells,
         }
-        with self._start(folder, order, Arm.model_construct(), None, {}) as child:
+        built = self.environments.get("setup")
+        with self._start(folder, order, Arm.model_construct(), built, {}) as child:
             breach = child.wait(timeout, until=ready.exists)
             if not ready.exists():
                 yield self._result(folder, child, breach)
@@ -148,7 +152,7 @@ class Runner:
     ) -> Iterator[Child]:
         (folder / "scratch").mkdir(parents=True)
         (folder / "order").write_bytes(marshal.dumps(order, trial.MARSHAL_VERSION))
-        own = built / "bin" / "python" if built and not arm.command else None
+        own = built / "bin" / "python" if built and "arm" in order and not arm.command else None
         python = str(own) if own and own.exists() else sys.executable
         # A command needs nothing of Python's, and its peak memory starts from this process's.
         flags = ["-S"] if arm.command else []

@@ -42,7 +42,7 @@ def part(finding: Finding, exhibits: list[Exhibit], errors: list[str]) -> Part:
         finding.written, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100
     )
     section = macros.section(finding, exhibits, errors, sources, plan_text)
-    return Part(finding.study, macros.verdicts(finding), section)
+    return Part(finding.title, macros.verdicts(finding), section)
 
 
 def page(shelf: str, parts: list[Part], errors: list[str]) -> str:

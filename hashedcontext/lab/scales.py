@@ -1,21 +1,20 @@
-"""A plan as it runs at one scale."""
+"""A plan as it runs at one scale, on one testbed. The testbed "" is the plan as written."""
 
 import itertools
+from collections.abc import Iterator
 from typing import Any
 
 from hashedcontext.lab.plan import Plan
 
 SCALES = ("smoke", "standard", "paper")
 RECORDED = ("standard", "paper")
-FIXED_KEYS = ("format", "question", "code", "hypotheses", "scales")
+FIXED_KEYS = ("format", "question", "code", "hypotheses", "scales", "testbeds")
 
 Written = dict[str, Any]
 """A plan as plain data, with only the keys that its author wrote."""
 
 
-def merged(written: Written, scale: str) -> Written:
-    """The plan with one scale's overrides applied."""
-    override = (written.get("scales") or {}).get(scale) or {}
+def overridden(written: Written, override: Written) -> Written:
     result: Written = _merge(written, override)
     for key in ("arms", "corpora", "env"):
         # These may be spelt as a list of names, on either side.
@@ -27,12 +26,13 @@ def merged(written: Written, scale: str) -> Written:
     return result
 
 
-def plan_at(written: Written, scale: str, *, pilot: bool = False) -> Plan:
+def plan_at(written: Written, scale: str, *, pilot: bool = False, testbed: str = "") -> Plan:
     """Smoke has one replicate unless it asks for more. It and a pilot have seeds of their own."""
     scales = written.get("scales") or {}
     if pilot and scale != "smoke" and "pilot" in scales:
         scale = "pilot"
-    plan = Plan.model_validate(merged(written, scale))
+    placed = overridden(written, written["testbeds"][testbed]) if testbed else written
+    plan = Plan.model_validate(overridden(placed, scales.get(scale) or {}))
     asked = (scales.get(scale) or {}).get("design") or {}
     seeds, invocations = plan.design.seeds, plan.design.invocations
     if scale == "smoke":
@@ -46,8 +46,23 @@ def plan_at(written: Written, scale: str, *, pilot: bool = False) -> Plan:
     return plan.model_copy(update={"design": design})
 
 
+def recorded_plans(written: Written) -> Iterator[tuple[str, str, Plan]]:
+    """Every testbed and scale whose runs are recorded, with the plan there."""
+    for testbed, scale in itertools.product(["", *written.get("testbeds", ())], RECORDED):
+        yield testbed, scale, plan_at(written, scale, testbed=testbed)
+
+
+def place(testbed: str, scale: str) -> str:
+    return f"{scale} scale on {testbed}" if testbed else f"{scale} scale"
+
+
+def title(study: str, testbed: str) -> str:
+    """The name of its results and figures. No study's own name has this sign."""
+    return f"{study}@{testbed}" if testbed else study
+
+
 def study_seeds(written: Written) -> set[int]:
-    return {seed for scale in RECORDED for seed in plan_at(written, scale).design.seeds}
+    return {seed for *_, plan in recorded_plans(written) for seed in plan.design.seeds}
 
 
 def _merge(base: Any, override: Any) -> Any:

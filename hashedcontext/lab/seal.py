@@ -11,7 +11,7 @@ from hashedcontext.lab.files import digest_of_value
 from hashedcontext.lab.logbook import Entry, Logbook, now
 from hashedcontext.lab.planfile import PlanFile
 from hashedcontext.lab.power import refuse_hopeless
-from hashedcontext.lab.scales import RECORDED, plan_at
+from hashedcontext.lab.scales import RECORDED, recorded_plans
 
 Change = dict[str, Any]
 """A `field`, with `from` unless it was added and `to` unless it was removed."""
@@ -42,7 +42,9 @@ def amend(root: Path, file: PlanFile, why: str) -> Entry:
     runs = [run for scale in logbook.scales(file.study) for run in logbook.runs(file.study, scale)]
     # The finished replicates of an interrupted run are data too.
     unrecorded = (
-        any(root.glob(f"results/{scale}/{file.study}/*/*/*/*.json")) for scale in RECORDED
+        any(root.glob(f"results/{scale}/{file.study}{testbed}/*/*/*/*.json"))
+        for scale in RECORDED
+        for testbed in ("", "@*")
     )
     after_data = any(run["measured"] for run in runs) or (not runs and any(unrecorded))
     # Stored, since runs that git ignores would be forgotten in a clone.
@@ -79,8 +81,8 @@ def describe(change: Change) -> str:
 
 def _fields(root: Path, file: PlanFile, kind: str, earlier: dict[str, str]) -> dict[str, Any]:
     digests: dict[str, str] = {}
-    for scale in RECORDED:
-        for name, source in corpus.named_by(plan_at(file.written, scale), file.manifest).items():
+    for *_, plan in recorded_plans(file.written):
+        for name, source in corpus.named_by(plan, file.manifest).items():
             known = source.pinned or (None if source.path else earlier.get(source.label))
             try:
                 if source.label not in digests:

@@ -1,6 +1,6 @@
 """The jobs of a study, and the files in `results/` by which each knows what is done.
 
-results/<shelf>/<study>/<plan and code>/inputs.json                        prepare
+results/<shelf>/<title>/<plan and code>/inputs.json                        prepare
                                        /<inputs>/<kind>/<seed>-<invocation>.json   measure
                                        /<inputs>/receipt.json              record
 """
@@ -93,7 +93,7 @@ def measure(study: Study, output: Path) -> None:
                     "started": started,
                     "ended": now(),
                 },
-                "setting": setting,
+                "setting": setting | ({"apparatus": runner.apparatus} if runner.apparatus else {}),
                 "outcomes": [vars(outcome) for outcome in trials],
             },
         )
@@ -166,6 +166,8 @@ def _run_fields(
         "replicates": [r["summary"] | {"setting": settings.index(r["setting"])} for r in measured],
         "settings": settings,
     }
+    if study.testbed:
+        fields["testbed"] = study.testbed
     if not study.recorded:
         # The scratch logbook has no seals, so such a run carries its plan.
         asked = {"scale": study.settings.scale, "pilot": study.pilot}

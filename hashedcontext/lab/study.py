@@ -12,7 +12,7 @@ from hashedcontext.lab.errors import PreregError, suggest
 from hashedcontext.lab.files import digest_of_value
 from hashedcontext.lab.logbook import Entry
 from hashedcontext.lab.plan import Corpus, Plan
-from hashedcontext.lab.scales import RECORDED, SCALES, Written, plan_at
+from hashedcontext.lab.scales import RECORDED, SCALES, Written, plan_at, title
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Settings:
 
     scale: str
     pilot: bool
+    testbed: str
     config: dict[str, Any]
     """The rest, for `setup`."""
 
@@ -29,6 +30,7 @@ class Settings:
         config = dict(given)
         scale = str(config.pop("scale", "standard"))
         pilot = str(config.pop("pilot", False)).lower()
+        testbed = str(config.pop("testbed", ""))
         if scale not in SCALES:
             hint = "Write pilot=true." if scale == "pilot" else suggest(scale, SCALES)
             raise PreregError(f'--config: there is no scale "{scale}". {hint}')
@@ -36,9 +38,9 @@ class Settings:
             raise PreregError(f'--config: pilot cannot be "{pilot}". Write pilot=true.')
         for key in config:
             # A misspelt `pilot` would spend the study's own seeds, for good.
-            if meant := get_close_matches(key.lower(), ("scale", "pilot"), cutoff=0.8):
+            if meant := get_close_matches(key.lower(), ("scale", "pilot", "testbed"), cutoff=0.8):
                 raise PreregError(f'--config: "{key}" is unknown. Did you mean "{meant[0]}"?')
-        return cls(scale, pilot in ("true", "1", "yes"), config)
+        return cls(scale, pilot in ("true", "1", "yes"), testbed, config)
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,23 @@ class Study:
         entry = seal.in_force(root, file)
         # The sealed copy, whose order of keys is the one that figures use.
         written = entry["plan"] if entry else file.written
+        testbeds = written.get("testbeds")
+        if testbeds and settings.testbed and settings.testbed not in testbeds:
+            raise PreregError(
+                f'{file.document.name}: there is no testbed "{settings.testbed}". '
+                + suggest(settings.testbed, testbeds)
+            )
         return cls(root, name, settings, written, file.manifest, entry)
+
+    @cached_property
+    def testbed(self) -> str:
+        """The one that is named or, failing that, one that a setting is named after: `server=URL`."""
+        names = [self.settings.testbed, *self.settings.config]
+        return next((name for name in names if name in self.written.get("testbeds", ())), "")
+
+    @property
+    def title(self) -> str:
+        return title(self.name, self.testbed)
 
     @property
     def pilot(self) -> bool:
@@ -74,7 +92,7 @@ class Study:
 
     @cached_property
     def plan(self) -> Plan:
-        return plan_at(self.written, self.settings.scale, pilot=self.pilot)
+        return plan_at(self.written, self.settings.scale, pilot=self.pilot, testbed=self.testbed)
 
     @cached_property
     def code(self) -> Code:
@@ -103,4 +121,4 @@ class Study:
 
     @property
     def folder(self) -> Path:
-        return self.root / "results" / self.shelf / self.name / self.key
+        return self.root / "results" / self.shelf / self.title / self.key

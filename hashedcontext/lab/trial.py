@@ -60,6 +60,11 @@ class Replicate(_Scope):
         super().__init__(order)
         self.config: dict[str, Any] = order["config"]
         self.cells: list[dict[str, Any]] = order["cells"]
+        self._apparatus: dict[str, str] = {}
+
+    def describe(self, **facts: object) -> None:
+        """Before the yield: put in the record what the framework cannot see, such as a server's version."""
+        self._apparatus |= {name: str(fact) for name, fact in facts.items()}
 
 
 class Trial(_Scope):
@@ -146,9 +151,11 @@ def run_command(order: dict[str, Any]) -> dict[str, Any]:
 def run_setup(order: dict[str, Any], ready: str) -> dict[str, Any]:
     """Report what `setup` yields, and go on with it once the replicate closes our input."""
     setup = getattr(load(order), "setup", None)
-    steps: Any = setup(Replicate(order)) if setup else None
+    replicate = Replicate(order)
+    steps: Any = setup(replicate) if setup else None
     pauses = hasattr(steps, "__next__")
-    report(ready, {"shared": plain(next(steps, None) if pauses else steps)})
+    shared = plain(next(steps, None) if pauses else steps)
+    report(ready, {"shared": shared, "apparatus": replicate._apparatus})
     while os.read(0, 1):
         pass
     if pauses:

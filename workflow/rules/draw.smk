@@ -1,6 +1,6 @@
 # The targets declare no output. If they did, asking for figures would measure, and a non-zero
 # exit would delete the report that explains it.
-for target, studies in {"run": pipeline.names, **{name: [name] for name in pipeline.targets}}.items():
+for target, studies in pipeline.targets.items():
 
     rule:
         name:
@@ -9,14 +9,14 @@ for target, studies in {"run": pipeline.names, **{name: [name] for name in pipel
             pipeline.listings(studies),
             lambda _, studies=studies: pipeline.receipts(checkpoints._prepare, studies),
         params:
-            studies=studies,
+            words=[target, *studies],
         localrule: True
         resources:
             bench=1,
         message:
             "Drawing"
         shell:
-            JOB + " conclude {params.studies:q}"
+            JOB + " conclude {params.words:q}"
 
 
 rule figures:
