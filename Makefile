@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test figures paper setup lint docs lock
+.PHONY: run test figures paper live gpu setup lint docs lock
 
 run: $(READY)
 	$(BIN)/snakemake --cores $(CORES)
@@ -16,6 +16,13 @@ figures: $(READY)
 
 paper: $(READY)
 	$(BIN)/snakemake --cores $(CORES) --config scale=paper
+
+live: $(READY)
+	$(BIN)/snakemake --cores $(CORES) live
+
+gpu: $(READY)
+	@nvidia-smi --list-gpus || { echo "There is no NVIDIA GPU here. For a CPU: make live"; exit 1; }
+	$(BIN)/snakemake --cores $(CORES) --profile workflow/profiles/gpu live
 
 setup: $(READY)
 

@@ -62,6 +62,17 @@ def script(profile: str, repositories: list[Repository], rng: Random) -> Script:
         turns = _runaway(agent, rng)
     else:
         raise ValueError(f'There is no profile "{profile}". Choose paper, realistic or runaway.')
+    return _with_task(agent, turns)
+
+
+def miniature(repository: Repository, files: int, turns: int, rng: Random) -> Script:
+    """The "paper" profile at a fixed size: every file on every turn, and an edit on every other."""
+    agent = _Agent([repository], rng, files)
+    edits = (None if n % 2 else agent.improve(rng.choice(agent.paths)) for n in range(turns))
+    return _with_task(agent, (agent.turn(agent.paths, edit) for edit in edits))
+
+
+def _with_task(agent: "_Agent", turns: Iterator[Turn]) -> Script:
     path = agent.paths[0]
     return {"task": f"Fix the bug around {agent.name_in(path)} in {path}.", "turns": list(turns)}
 

@@ -44,8 +44,10 @@ def engine() -> Iterator[str]:
             process.kill()
 
 
-def gateway(upstream: str, mode: str) -> Any:
-    program = [sys.executable, "-c", "from hashedcontext.cli import main; main()"]
+def gateway(upstream: str, mode: str, *more: str, kept: int | None = None) -> Any:
+    """`kept` is how many results `archive` keeps, which only a miniature has cause to change."""
+    change = f"import hashedcontext.modes.archive as mode; mode.KEPT = {kept:d}; " if kept else ""
+    program = [sys.executable, "-c", f"{change}from hashedcontext.cli import main; main()"]
     flags = [
         "--upstream",
         upstream,
@@ -55,7 +57,7 @@ def gateway(upstream: str, mode: str) -> Any:
         "--vault",
         str(vault_path()),
     ]
-    return _serving([*program, "serve", *flags], None)
+    return _serving([*program, "serve", *flags, *more], None)
 
 
 def headroom(upstream: str) -> Any:

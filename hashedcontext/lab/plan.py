@@ -131,7 +131,7 @@ class Keys(BaseModel):
 
 
 def _requirements(value: Any) -> Any:
-    names = value if isinstance(value, list) else [value]
+    names = [] if value is None else _as_list(value)
     if not all(isinstance(name, str) and name and name[0] != "-" for name in names):
         raise ValueError("must be a list of packages, such as [numpy==2.4.6], or a script's path.")
     return value

@@ -5,10 +5,22 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Callable
+from typing import Protocol
 
 from hashedcontext.hashrope import Rope
 from studies.simulator.cache import Cache, Sequence
-from studies.simulator.machine import Machine
+
+
+class Pace(Protocol):
+    """A `Machine`, or a fit to a real engine."""
+
+    @property
+    def step_tokens(self) -> int: ...
+
+    @property
+    def max_running(self) -> int: ...
+
+    def seconds(self, tokens: float, attended: float, held: float) -> float: ...
 
 
 class Clock:
@@ -39,7 +51,7 @@ class Request(Sequence):
 
 
 class Engine:
-    def __init__(self, clock: Clock, machine: Machine, cache: Cache) -> None:
+    def __init__(self, clock: Clock, machine: Pace, cache: Cache) -> None:
         self._clock, self._machine, self.cache = clock, machine, cache
         self.waiting: deque[Request] = deque()
         self.running: list[Request] = []

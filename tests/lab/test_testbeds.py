@@ -78,7 +78,7 @@ def test_a_fault_in_a_testbed_is_found_before_sealing(project, override, said):
 
 def test_an_unknown_testbed_is_refused(project):
     project.study(**BEDS)
-    with pytest.raises(PreregError, match='no testbed "gpus". Did you mean "gpu"'):
+    with pytest.raises(PreregError, match=r'no testbed "gpus"\. Did you mean "gpu"'):
         project.measure(testbed="gpus")
 
 

@@ -1,0 +1,165 @@
+# yaml-language-server: $schema=../docs/plan.schema.json
+format: 1
+question: What does each mode do to a real engine's time to first token, throughput and memory?
+note: Measured on a CPU, with vLLM and SmolLM2-135M, on miniature conversations. No GPU was measured.
+code: studies/live_serving.py
+on_request: true
+requires: baselines/vllm_cpu.sh
+arms: [append_only, a, b, dedup, archive]
+corpora: [tokenizer, flask]
+# For fetching the model.
+env: [HF_HOME, HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE, HF_HUB_DISABLE_XET, HF_HUB_ETAG_TIMEOUT, HTTPS_PROXY]
+design: {timeout: 20min}
+
+# On two cores, eviction would take the run over its hour, so it has a testbed of its own.
+factors:
+  - &cpu
+    engine: {
+      name: cpu, model: HuggingFaceTB/SmolLM2-135M-Instruct, template: chatml,
+      revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac,
+      # Without AVX-512, bfloat16 is four times slower.
+      flags: --dtype float32 --enforce-eager --max-model-len 5104 --num-gpu-blocks-override 320}
+    size: {name: miniature, files: 2, tokens: 400, turns: 4, reply: 4, kept: 2}
+    load: {name: light, agents: 1, may_evict: false}
+    cache: [true, false]
+
+metrics:
+  first_token_p50: {kind: measured, unit: s}
+  first_token_p95: {kind: measured, unit: s}
+  first_token_in_engine: {kind: measured, unit: s}
+  throughput: {kind: measured, unit: turns/s}
+  simulated: {kind: measured, unit: turns/s}
+  prompt: {kind: exact, unit: tokens}
+  cached: {kind: measured, unit: tokens}
+  computed: {kind: measured, unit: tokens}
+  evicted: {kind: measured, unit: tokens}
+  kv_held: {kind: measured, unit: tokens}
+  preemptions: measured
+  mispredicted: {kind: measured, unit: requests}
+  misshapen: {kind: exact, unit: requests}
+  uncounted: {kind: exact, unit: tokens}
+
+guards:
+  rope_predicts_the_cache: {holds: load.may_evict or mispredicted == 0}
+  engine_gets_the_librarys_prompt: {holds: misshapen == 0}
+  engine_serves_only_us: {holds: uncounted == 0}
+controls:
+  corrupted_token: {arm: dedup, fault: corrupt, trips: rope_predicts_the_cache, where: &warm {load: light, cache: true}}
+  other_mode: {arm: b, fault: other_mode, trips: engine_gets_the_librarys_prompt, where: *warm}
+  stranger: {arm: dedup, fault: stranger, trips: engine_serves_only_us, where: *warm}
+
+hypotheses:
+  b_halves_the_wait:
+    claim: With the cache on, Mode B at least halves append-only's median time to first token.
+    metric: first_token_p50
+    where: *warm
+    ratio: b / append_only
+    below: 0.5
+    pairs: replicates
+  b_halves_it_with_no_cache:
+    claim: It does so with the cache off too.
+    metric: first_token_p50
+    where: {load: light, cache: false}
+    ratio: b / append_only
+    below: 0.5
+    pairs: replicates
+  dedup_halves_the_wait:
+    claim: With the cache on, so does dedup.
+    metric: first_token_p50
+    where: *warm
+    ratio: dedup / append_only
+    below: 0.5
+    pairs: replicates
+  # Together these are the claim that Mode A holds the least.
+  a_holds_less_than_append_only:
+    claim: Mode A holds less KV a request than append-only.
+    metric: kv_held
+    where: *warm
+    ratio: a / append_only
+    below: 1
+    pairs: replicates
+  a_holds_less_than_b:
+    claim: Mode A holds less KV a request than Mode B.
+    metric: kv_held
+    where: *warm
+    ratio: a / b
+    below: 1
+    pairs: replicates
+  a_holds_less_than_dedup:
+    claim: Mode A holds less KV a request than dedup.
+    metric: kv_held
+    where: *warm
+    ratio: a / dedup
+    below: 1
+    pairs: replicates
+  a_holds_less_than_archive:
+    claim: Mode A holds less KV a request than archive.
+    metric: kv_held
+    where: *warm
+    ratio: a / archive
+    below: 1
+    pairs: replicates
+  simulator_predicts_append_only:
+    claim: The simulator, fitted on a pilot conversation, is within 15% of the throughput of append-only in every cell.
+    metric: simulated / throughput
+    arm: append_only
+    between: [0.85, 1.15]
+    pairs: replicates
+  simulator_predicts_a:
+    claim: The simulator, fitted on a pilot conversation, is within 15% of the throughput of Mode A in every cell.
+    metric: simulated / throughput
+    arm: a
+    between: [0.85, 1.15]
+    pairs: replicates
+  simulator_predicts_b:
+    claim: The simulator, fitted on a pilot conversation, is within 15% of the throughput of Mode B in every cell.
+    metric: simulated / throughput
+    arm: b
+    between: [0.85, 1.15]
+    pairs: replicates
+  simulator_predicts_dedup:
+    claim: The simulator, fitted on a pilot conversation, is within 15% of the throughput of dedup in every cell.
+    metric: simulated / throughput
+    arm: dedup
+    between: [0.85, 1.15]
+    pairs: replicates
+  simulator_predicts_archive:
+    claim: The simulator, fitted on a pilot conversation, is within 15% of the throughput of archive in every cell.
+    metric: simulated / throughput
+    arm: archive
+    between: [0.85, 1.15]
+    pairs: replicates
+
+testbeds:
+  crowded:
+    note: Measured on a CPU, with vLLM and SmolLM2-135M, in a KV cache too small for two agents.
+    factors:
+      - {<<: *cpu, load: {name: heavy, agents: 2, may_evict: true}, cache: true}
+  gpu: &gpu
+    note: Measured on one GPU, with vLLM and Qwen2.5-Coder-7B.
+    requires: baselines/vllm_gpu.sh
+    metrics: {energy: {kind: measured, unit: J a turn}}
+    factors:
+      - &full
+        # 65,520 tokens of KV, which fit beside the weights in 24 GB. Eight agents overflow them.
+        engine: &qwen {
+          name: gpu, gpus: 1, model: Qwen/Qwen2.5-Coder-7B-Instruct,
+          revision: c03e6d358207e414f1eca0bb1891e29f1db0e242,
+          flags: --dtype bfloat16 --max-model-len 32768 --num-gpu-blocks-override 4096}
+        size: {name: full, files: 2, tokens: 1200, turns: 10, reply: 64, kept: 10}
+        load: [{name: light, agents: 1, may_evict: false}, {name: heavy, agents: 8, may_evict: true}]
+        cache: [true, false]
+  gpus:
+    <<: *gpu
+    note: Measured on several GPUs, with vLLM and Qwen2.5-Coder-7B.
+    factors: [{<<: *full, engine: {<<: *qwen, name: gpus, gpus: 2}}]
+  server:
+    note: Measured on a server that was already running. The provenance names it.
+    requires:
+    env: [LIVE_API_KEY]
+    factors: [{<<: *full, engine: {name: server}}]
+
+scales:
+  paper: {on_request: false}
+  pilot:
+    design: {seeds: [1000], invocations: 1}

@@ -1,0 +1,1 @@
+"""What the two studies against a real engine share."""

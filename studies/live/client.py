@@ -1,0 +1,173 @@
+"""Talking to vLLM, SGLang or any API with Chat Completions."""
+
+import json
+import os
+import time
+from collections import defaultdict
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+import httpx2
+from prometheus_client.parser import text_string_to_metric_families
+
+KEY = "LIVE_API_KEY"
+PATIENCE_SECONDS = 600
+BACK_OFF_SECONDS = (1, 4, 16, 64)
+RESET = {"vllm": "/reset_prefix_cache", "sglang": "/flush_cache"}
+# Each figure's name in vLLM 0.12 to 0.35, and in SGLang 1.0.
+COUNTERS = {
+    "prompt": ("vllm:prompt_tokens_total", "sglang:prompt_tokens_total"),
+    "preemptions": ("vllm:num_preemptions_total", "sglang:num_retracted_requests_total"),
+    "waited": ("vllm:time_to_first_token_seconds_sum", "sglang:time_to_first_token_seconds_sum"),
+    "in_use": ("vllm:kv_cache_usage_perc", "sglang:token_usage"),
+    "capacity": ("sglang:max_total_num_tokens",),
+    "block": ("sglang:page_size",),
+}
+
+Json = dict[str, Any]
+
+
+class Unusable(Exception):
+    """Why there is no engine to measure, and what to do."""
+
+
+class Endpoint(NamedTuple):
+    url: str
+    model: str
+    kind: str
+    """`vllm`, `sglang` or `api`."""
+    context: int | None
+
+
+class Reply(NamedTuple):
+    first_token: float
+    seconds: float
+    prompt: int
+    cached: int
+    generated: int
+
+
+class Client:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint, url = endpoint, endpoint.url.rstrip("/")
+        self._api = url if urlsplit(url).path else f"{url}/v1"
+        self._root = url.removesuffix("/v1")
+        self._http = httpx2.Client(
+            headers={"authorization": f"Bearer {key}"} if (key := os.environ.get(KEY)) else {},
+            timeout=httpx2.Timeout(PATIENCE_SECONDS, connect=10),
+            # An engine closes an idle connection just as the next request goes out on it.
+            limits=httpx2.Limits(max_keepalive_connections=0),
+        )
+
+    @classmethod
+    def connect(cls, url: str, model: str | None = None) -> "Client":
+        try:
+            parts = urlsplit(url)
+            plain = parts.hostname and parts.port != 0 and not (parts.username or parts.query)
+        except ValueError:
+            plain = False
+        if not (plain and parts.scheme in ("http", "https")):
+            raise Unusable(
+                f"`server` must be an http or https URL and no more. A key goes in ${KEY}."
+            )
+        probe = cls(Endpoint(url, "", "api", None))
+        try:
+            cards = {card["id"]: card for card in probe._get(f"{probe._api}/models")["data"]}
+        except (httpx2.HTTPError, Unusable, ValueError, LookupError, TypeError) as error:
+            raise Unusable(
+                f"the server did not list its models ({error}). Check `server`, and ${KEY}."
+            ) from None
+        if (name := model or (next(iter(cards)) if len(cards) == 1 else None)) not in cards:
+            known = ", ".join(list(cards)[:5])
+            raise Unusable(f"name one of the server's models ({known}), with `model=NAME`.")
+        owner = cards[name].get("owned_by")
+        kind = owner if owner in RESET else "api"
+        return cls(Endpoint(url, str(name), kind, cards[name].get("max_model_len")))
+
+    def identity(self) -> Json:
+        """As much as the server tells. Its other settings may hold secrets, and are not asked for."""
+        facts: Json = {"engine": self.endpoint.kind, "model": self.endpoint.model}
+        if self.endpoint.kind == "vllm":
+            facts["version"] = self._get(f"{self._root}/version")["version"]
+        elif self.endpoint.kind == "sglang":
+            told = self._get(f"{self._root}/server_info")
+            facts |= {key: told[key] for key in ("version", "revision", "device") if told.get(key)}
+        return facts
+
+    def tokens(self, **prompt: Any) -> list[int]:
+        """The ids of a `prompt`, or of `messages` under the engine's own template."""
+        body = {"model": self.endpoint.model, "add_special_tokens": False, **prompt}
+        return list(_checked(self._http.post(f"{self._root}/tokenize", json=body)).json()["tokens"])
+
+    def counters(self) -> dict[str, float]:
+        """Those of `COUNTERS`, with `capacity` and `block` in tokens. One that has not moved is 0."""
+        text = _checked(self._http.get(f"{self._root}/metrics", follow_redirects=True)).text
+        names = {name: ours for ours, theirs in COUNTERS.items() for name in theirs}
+        found: dict[str, float] = defaultdict(float)
+        lines = [
+            line for line in text.splitlines() if line.startswith((*names, "vllm:cache_config"))
+        ]
+        for family in text_string_to_metric_families("\n".join(lines)):
+            for sample in family.samples:
+                if sample.name == "vllm:cache_config_info":
+                    found["block"] = int(sample.labels["block_size"])
+                    # One block is a placeholder that no request gets.
+                    found["capacity"] = (int(sample.labels["num_gpu_blocks"]) - 1) * found["block"]
+                elif ours := names.get(sample.name):
+                    # Every rank repeats a gauge, whereas a counter is split between its labels.
+                    counts = sample.name.endswith(("_total", "_sum"))
+                    found[ours] = sample.value + (found[ours] if counts else 0)
+        return found
+
+    def reset(self) -> None:
+        _checked(self._http.post(self._root + RESET[self.endpoint.kind]))
+
+    def stream(self, body: Json, at_first_token: Any = lambda: None) -> Reply:
+        body = {"model": self.endpoint.model, **body}
+        body |= {"stream": True, "stream_options": {"include_usage": True}}
+        began, first, usage = time.perf_counter(), None, None
+        with self._http.stream("POST", f"{self._api}/chat/completions", json=body) as response:
+            for line in _checked(response).iter_lines():
+                event = json.loads(line[5:]) if line.startswith("data: {") else {}
+                if "error" in event:
+                    raise Unusable(f"the engine broke off a reply: {event['error']}")
+                usage = event.get("usage") or usage
+                if not first and any(any(_said(choice)) for choice in event.get("choices", ())):
+                    first = time.perf_counter()
+                    at_first_token()
+        if not (first and usage):
+            raise Unusable("a reply ended without its text or its usage.")
+        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+        seconds = time.perf_counter() - began
+        return Reply(
+            first - began, seconds, usage["prompt_tokens"], cached, usage["completion_tokens"]
+        )
+
+    def ask(self, body: Json) -> tuple[str, int]:
+        """The reply's text and the prompt's tokens. A request that was turned away is sent again."""
+        body = {"model": self.endpoint.model, **body}
+        for pause in (*BACK_OFF_SECONDS, None):
+            response = self._http.post(f"{self._api}/chat/completions", json=body)
+            if not (pause and response.status_code in (429, 502, 503, 529)):
+                break
+            time.sleep(pause)
+        whole = _checked(response).json()
+        return whole["choices"][0]["message"].get("content") or "", whole["usage"]["prompt_tokens"]
+
+    def _get(self, url: str) -> Json:
+        return dict(_checked(self._http.get(url, timeout=30)).json())
+
+
+def _said(choice: Json) -> list[Any]:
+    return [choice["delta"].get(key) for key in ("content", "reasoning", "reasoning_content")]
+
+
+def _checked(response: httpx2.Response) -> httpx2.Response:
+    if not response.is_success:
+        # A refusal of a key may quote a part of it.
+        said = (
+            "" if response.status_code in (401, 403) else response.read().decode(errors="replace")
+        )
+        route = response.url.path.lstrip("/")
+        raise Unusable(f"`{route}` answered {response.status_code} {said[:200]}".strip())
+    return response

@@ -1,0 +1,173 @@
+"""The engine of a replicate: our own vLLM, which is always stopped again, or the user's server."""
+
+import os
+import re
+import shlex
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+import psutil
+
+from studies.live import confine
+from studies.live.client import KEY, Client, Unusable
+from studies.live.gpus import Gpus
+
+START_SECONDS, STOP_SECONDS = 1200, 20
+STEP_TOKENS, MAX_RUNNING = 2048, 64
+FLAGS = (
+    "--enable-prefix-caching --enable-prompt-tokens-details --generation-config vllm "
+    f"--block-size 16 --max-num-batched-tokens {STEP_TOKENS} --max-num-seqs {MAX_RUNNING}"
+)
+VARIABLES = {
+    "VLLM_NO_USAGE_STATS": "1",
+    "DO_NOT_TRACK": "1",
+    "HF_HUB_OFFLINE": "1",
+    "VLLM_HOST_IP": "127.0.0.1",
+    "GLOO_SOCKET_IFNAME": "lo",
+    "NCCL_SOCKET_IFNAME": "lo",
+    "CUDA_DEVICE_ORDER": "PCI_BUS_ID",
+    "VLLM_SERVER_DEV_MODE": "1",  # For the route that resets the cache.
+}
+ON_A_CPU = {
+    "VLLM_CPU_KVCACHE_SPACE": "2",
+    "VLLM_CPU_OMP_THREADS_BIND": "nobind",
+    "TORCHDYNAMO_DISABLE": "1",
+    # Or glibc hands back every large tensor, and a quarter of a step goes on page faults.
+    "MALLOC_MMAP_THRESHOLD_": str(2**30),
+    "MALLOC_TRIM_THRESHOLD_": str(2**32),
+    "MALLOC_TOP_PAD_": str(2**28),
+}
+# SmolLM2's ChatML, with a place for the calls that it would drop.
+CHATML = (
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content or '' }}"
+    "{% for c in m.tool_calls or [] %}{{ '\n' }}<tool_call>{{ c.function.name }} "
+    "{{ c.function.arguments | tojson }}</tool_call>{% endfor %}<|im_end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+)
+
+
+@contextmanager
+def of(replicate: Any, tokens: Callable[[], int]) -> Iterator[Client]:
+    """`tokens` estimates what the whole run will send. With no engine, the replicate is skipped."""
+    level = replicate.cells[0]["engine"]
+    with ExitStack() as stack:
+        try:
+            if "model" in level:
+                client = stack.enter_context(_own(replicate, level))
+            else:
+                client = _theirs(replicate, tokens)
+            replicate.describe(**client.identity())
+        except Unusable as reason:
+            replicate.skip(str(reason))
+        yield client
+
+
+def require_room(replicate: Any, client: Client, tokens: int) -> None:
+    if (context := client.endpoint.context) and tokens > context:
+        replicate.skip(f"it needs a context of {tokens:,} tokens, and the server has {context:,}.")
+
+
+def _theirs(replicate: Any, tokens: Callable[[], int]) -> Client:
+    config = replicate.config
+    if not config.get("server"):
+        raise Unusable("no server is named. Add `--config server=URL`.")
+    client = Client.connect(str(config["server"]), config.get("model"))
+    if client.endpoint.kind == "api" or os.environ.get(KEY):
+        needed, allowed = tokens(), config.get("tokens")
+        if not (isinstance(allowed, int | float) and allowed >= needed):
+            raise Unusable(
+                f"this server may charge, and the run would send it about {needed:,} prompt tokens. "
+                f"None was sent. To go on, add `tokens={needed}` after `--config`."
+            )
+    told = {name: config.get(name, "not stated") for name in ("device", "revision", "flags")}
+    replicate.describe(**told)
+    return client
+
+
+@contextmanager
+def _own(replicate: Any, level: dict[str, Any]) -> Iterator[Client]:
+    scratch, count = Path(os.environ["PREREG_SCRATCH"]), gpus_of(replicate)
+    device, flags = str(Gpus(count)) if count else "CPU", f"{level['flags']} {FLAGS}"
+    flags += f" --tensor-parallel-size {count}" if count else ""
+    # The framework pins both to 1, and PyTorch heeds either.
+    cores = str(len(os.sched_getaffinity(0)))
+    threads = {"OMP_NUM_THREADS": cores, "MKL_NUM_THREADS": cores}
+    env = os.environ | VARIABLES | ({} if count else ON_A_CPU | threads)
+    socket, log, prefix = scratch / "engine", scratch / "engine.log", confine.prefix()
+    command = [*prefix, "vllm", "serve", _weights(level), *shlex.split(flags), "--uds", str(socket)]
+    command += ["--served-model-name", level["model"]]
+    if level.get("template") == "chatml":
+        (template := scratch / "template.jinja").write_text(CHATML)
+        command += ["--chat-template", str(template)]
+    replicate.describe(
+        device=device, revision=level["revision"], flags=flags, network_isolated=bool(prefix)
+    )
+    # It stays in our process group, which the framework kills however the run ends.
+    with (
+        log.open("w") as output,
+        confine.relay(socket) as url,
+        subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=env
+        ) as process,
+    ):
+        try:
+            yield _once_healthy(url, process, log)
+        finally:
+            _stop(process)
+
+
+def gpus_of(replicate: Any) -> int:
+    count = replicate.cells[0]["engine"].get("gpus", 0)
+    wanted = replicate.config.get("gpus", count) if count else 0
+    if count and not (type(wanted) is int and wanted > 0):
+        raise Unusable(f"`gpus` cannot be {wanted!r}. Give their number, as in gpus=4.")
+    return int(wanted)
+
+
+def _weights(level: dict[str, Any]) -> str:
+    """A commit's files never change, so the hub is asked only if they are not all here."""
+    model, revision = level["model"], level["revision"]
+    wanted = ["*.json", "*.txt", "*.safetensors"]
+    try:
+        return str(
+            huggingface_hub.snapshot_download(model, revision=revision, allow_patterns=wanted)
+        )
+    except Exception as error:  # The hub's errors have no common base.
+        raise Unusable(
+            f"its model could not be fetched ({type(error).__name__}). Where there is a network, "
+            f"run: hf download {model} --revision {revision}"
+        ) from None
+
+
+def _once_healthy(url: str, process: subprocess.Popen[bytes], log: Path) -> Client:
+    deadline = time.monotonic() + START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        # vLLM lists its models only once they are loaded.
+        with suppress(Unusable):
+            return Client.connect(url)
+        time.sleep(0.5)
+    said = log.read_text(errors="replace")
+    # Its last words only point back at the first error.
+    cause = re.findall(r"\w+Error: .*", said)[:1] or said.strip().splitlines()[-1:]
+    fate = f"was not ready in {START_SECONDS} s" if process.poll() is None else "did not start"
+    raise Unusable(f"the engine {fate}: {''.join(cause)}")
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """Its workers too, and for certain, so that the next engine finds the memory free."""
+    if process.poll() is not None:
+        return
+    workers = psutil.Process(process.pid).children(recursive=True)
+    process.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(STOP_SECONDS)
+    process.kill()
+    for worker in workers:
+        with suppress(psutil.Error):
+            worker.kill()
+    psutil.wait_procs(workers, 1)

@@ -1,0 +1,73 @@
+"""The simulator, with step times fitted to a real engine's replies."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hashedcontext.hashrope import Rope
+from studies.live.client import Reply
+from studies.live.engine import MAX_RUNNING, STEP_TOKENS
+from studies.simulator.cache import Cache
+from studies.simulator.cluster import FIRST_SALT
+from studies.simulator.engine import Clock, Engine, Request
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The seconds that each of these costs. A roofline would not do for a CPU, so they add up."""
+
+    request: float
+    step: float
+    token: float
+    pair: float
+    """A token's attention to one before it."""
+    held: float
+    """A token's KV, read once a step."""
+    step_tokens: int = STEP_TOKENS
+    max_running: int = MAX_RUNNING
+
+    @classmethod
+    def to(cls, replies: list[Reply]) -> "Fit":
+        """From requests that were served one at a time."""
+        from scipy.optimize import nnls
+
+        terms, seconds = [], []
+        for reply in replies:
+            fresh, later = reply.prompt - reply.cached, reply.generated - 1
+            ends = [*range(reply.cached + STEP_TOKENS, reply.prompt, STEP_TOKENS), reply.prompt]
+            context = later * (reply.prompt + reply.generated / 2)
+            terms += [[1, len(ends), fresh, fresh * (reply.cached + (fresh + 1) / 2), sum(ends)]]
+            terms += [[0, later, later, context, context]]
+            seconds += [reply.first_token, reply.seconds - reply.first_token]
+        matrix = np.array(terms)
+        scale = matrix.max(axis=0)
+        return cls(*(nnls(matrix / scale, np.array(seconds))[0] / scale).tolist())
+
+    def seconds(self, tokens: float, attended: float, held: float) -> float:
+        return self.step + self.token * tokens + self.pair * attended + self.held * held
+
+
+def seconds(fit: Fit, cache: Cache, agents: list[list[Rope]], reply: Rope, *, reuse: bool) -> float:
+    """How long agents take to send all their prompts, each as soon as its last is answered."""
+    clock = Clock()
+    engine, salts = Engine(clock, fit, cache), iter(range(FIRST_SALT, 2 * FIRST_SALT))
+
+    def requests(prompts: list[Rope]) -> Iterator[Request]:
+        own = next(salts)
+        for prompt in prompts:
+            # A first token of its own does what a cache salt does.
+            yield Request(prompt.splice(0, 1, [own if reuse else next(salts)]) + reply, len(prompt))
+
+    def sender(agent: Iterator[Request]) -> Callable[[], None]:
+        def send() -> None:
+            if request := next(agent, None):
+                request.then = send
+                clock.after(fit.request, lambda: engine.submit(request))
+
+        return send
+
+    for prompts in agents:
+        sender(requests(prompts))()
+    clock.run()
+    return clock.now

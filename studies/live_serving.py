@@ -1,0 +1,234 @@
+"""Scripted agents send their turns through the real gateway to a real engine."""
+
+import itertools
+import os
+import pickle
+import secrets
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from corpora import agents, excerpts, repositories
+from corpora.prompts import Message, Tokens, render
+from corpora.syntax import Source
+from hashedcontext import Context, Prices
+from hashedcontext.hashrope import Rope
+from hashedcontext.modes import archive as archiving
+from hashedcontext.vault import Forgetful
+from studies import servers
+from studies.live import engine, forecast
+from studies.live.client import Client, Endpoint, Reply, Unusable
+from studies.live.gpus import Gpus
+from studies.simulator.cache import Cache
+
+ARMS = ("append_only", "a", "b", "dedup", "archive")
+REPLICATES = 9
+FILLER = "~"
+"""All that the model may say. No scripted reply begins so, and so none is found in the cache."""
+
+Row = dict[str, Any]
+Histories = list[list[Message]]
+"""An agent's request on each of its turns."""
+
+
+class Bench(NamedTuple):
+    """What `setup` leaves for the trials."""
+
+    endpoint: Endpoint
+    gpus: int
+    filler: int
+    agents: list[Histories]
+    prompts: dict[tuple[str, bool], list[list[Rope]]]
+    """By arm and cache: the tokens that the engine should get from each agent."""
+    fit: forecast.Fit
+
+
+def setup(replicate: Any) -> Iterator[str]:
+    size, most = replicate.cells[0]["size"], max(c["load"]["agents"] for c in replicate.cells)
+    talks = [_agent(replicate, size, f"{replicate.seed}-{n}") for n in range(most)]
+    pilot = _agent(replicate, size, "pilot")
+    archiving.KEPT = size["kept"]
+
+    def at_most() -> int:
+        count = Tokens(replicate.corpus("tokenizer")).count
+        tokens = sum(count("".join(map(render, history))) for history in pilot)
+        return tokens * sum(c["load"]["agents"] for c in replicate.cells) * len(ARMS) * REPLICATES
+
+    with engine.of(replicate, at_most) as client:
+        if client.endpoint.kind == "api":
+            replicate.skip("it needs the counters of vLLM or SGLang, and this server is neither.")
+        try:
+            prompts = {
+                (arm, cache): [_prompts(client, talk, arm, cache) for talk in talks]
+                for arm, cache in itertools.product(ARMS, (True, False))
+            }
+            longest = max(len(p[-1]) for p in prompts["append_only", True])
+            longest = max(longest, len(client.tokens(messages=pilot[-1])))
+            engine.require_room(replicate, client, longest + size["reply"])
+            filler = client.tokens(prompt=FILLER)[0]
+            fit = _fit(client, pilot, filler, size)
+        except Unusable as reason:
+            replicate.skip(f"{reason} See that the server has the flags that the manual names.")
+        replicate.describe(kv_tokens=round(client.counters()["capacity"]))
+        bench = Bench(client.endpoint, engine.gpus_of(replicate), filler, talks, prompts, fit)
+        (path := Path(os.environ["PREREG_SCRATCH"], "bench")).write_bytes(pickle.dumps(bench))
+        yield str(path)
+
+
+def append_only(trial: Any) -> Row:
+    return _serve(trial, "append_only")
+
+
+def a(trial: Any) -> Row:
+    return _serve(trial, "a")
+
+
+def b(trial: Any) -> Row:
+    return _serve(trial, "b")
+
+
+def dedup(trial: Any) -> Row:
+    return _serve(trial, "dedup")
+
+
+def archive(trial: Any) -> Row:
+    return _serve(trial, "archive")
+
+
+def foreseen(prompts: list[Rope], block: int) -> list[int]:
+    """Each prompt's cached tokens if nothing is evicted: whole blocks, and never its last token."""
+    shared = (max(map(p.lcp, prompts[:n]), default=0) for n, p in enumerate(prompts))
+    return [min(s, len(p) - 1) // block * block for s, p in zip(shared, prompts, strict=True)]
+
+
+def _serve(trial: Any, arm: str) -> Row:
+    bench: Bench = pickle.loads(Path(trial.shared).read_bytes())
+    size, cache, count = (
+        trial.factors["size"],
+        trial.factors["cache"],
+        trial.factors["load"]["agents"],
+    )
+    talks, prompts = bench.agents[:count], bench.prompts[arm, cache][:count]
+    if trial.fault == "corrupt":
+        talks[0][1] = _corrupted(talks[0][1])
+    direct, gpus = Client(bench.endpoint), Gpus(bench.gpus) if bench.gpus else None
+    readings: list[Future[dict[str, float]]] = []
+    mode = "dedup" if trial.fault == "other_mode" else arm
+    with _route(direct, mode, cache, size) as client, ThreadPoolExecutor(count + 1) as pool:
+
+        def agent(talk: Histories) -> list[Reply]:
+            # Read while the request is decoding, and so holds its blocks.
+            return _replay(
+                client, talk, bench.filler, size["reply"], cache,
+                lambda: readings.append(pool.submit(direct.counters)),
+            )  # fmt: skip
+
+        direct.reset()
+        before, joules, began = direct.counters(), gpus and gpus.joules(), time.perf_counter()
+        replies = list(itertools.chain(*pool.map(agent, talks)))
+        seconds = time.perf_counter() - began
+        energy = {"energy": (gpus.joules() - (joules or 0)) / len(replies)} if gpus else {}
+    if trial.fault == "stranger":
+        _replay(direct, [[{"role": "user", "content": "Hello."}]], bench.filler, 1, cache)
+    after = direct.counters()
+
+    block, capacity = round(after["block"]), round(after["capacity"])
+    expected = [n * cache for own in prompts for n in foreseen(own, block)]
+    lengths = [len(prompt) for own in prompts for prompt in own]
+    prompt, cached = sum(r.prompt for r in replies), sum(r.cached for r in replies)
+    waits = np.percentile([reply.first_token for reply in replies], [50, 95])
+    model, said = Cache(capacity // block, block), Rope([bench.filler]) * size["reply"]
+    return {
+        "throughput": len(replies) / seconds,
+        "simulated": len(replies) / forecast.seconds(bench.fit, model, prompts, said, reuse=cache),
+        "first_token_p50": waits[0],
+        "first_token_p95": waits[1],
+        "first_token_in_engine": (after["waited"] - before["waited"]) / len(replies),
+        "prompt": prompt,
+        "cached": cached,
+        "computed": prompt - cached,
+        "evicted": sum(expected) - cached,
+        "kv_held": capacity * fmean(reading.result()["in_use"] for reading in readings),
+        "preemptions": after["preemptions"] - before["preemptions"],
+        "mispredicted": sum(r.cached != n for r, n in zip(replies, expected, strict=True)),
+        "misshapen": sum(
+            (r.prompt, r.generated) != (n, size["reply"])
+            for r, n in zip(replies, lengths, strict=True)
+        ),
+        "uncounted": round(after["prompt"] - before["prompt"]) - prompt,
+        **energy,
+    }
+
+
+def _replay(
+    client: Client,
+    talk: Histories,
+    filler: int,
+    reply: int,
+    cache: bool,
+    at_first_token: Any = dict,
+) -> list[Reply]:
+    """A salt of its own keeps an agent's hits from depending on who came first."""
+    own, replies = secrets.token_hex(8), []
+    for history in talk:
+        body = {"messages": history, "cache_salt": own if cache else secrets.token_hex(8)}
+        body |= {"max_tokens": reply, "temperature": 0, "logit_bias": {str(filler): 100}}
+        replies.append(client.stream(body, at_first_token))
+    return replies
+
+
+@contextmanager
+def _route(direct: Client, arm: str, cache: bool, size: Row) -> Iterator[Client]:
+    """The baseline goes straight to the engine, so that only the modes pay for the gateway."""
+    if arm == "append_only":
+        yield direct
+        return
+    prices = _prices(cache)
+    flags = ["--prices", f"{prices.input},{prices.cached}"]
+    with servers.gateway(direct.endpoint.url, arm, *flags, kept=size["kept"]) as gateway:
+        yield Client(direct.endpoint._replace(url=gateway.url))
+
+
+def _prices(cache: bool) -> Prices:
+    return Prices() if cache else Prices(1, 1)
+
+
+def _prompts(client: Client, talk: Histories, arm: str, cache: bool) -> list[Rope]:
+    if arm != "append_only":
+        context = Context(arm, Forgetful(), prices=_prices(cache), rewrite_thinking=True)
+        talk = [context.compress({"messages": history})["messages"] for history in talk]
+    return [Rope(client.tokens(messages=messages)) for messages in talk]
+
+
+def _fit(client: Client, pilot: Histories, filler: int, size: Row) -> forecast.Fit:
+    """On a conversation that no trial has, after a request that warms the engine up."""
+    client.reset()
+    _replay(client, pilot[:1], filler, size["reply"], cache=False)
+    replies = []
+    for arm in ("append_only", "b"):
+        with _route(client, arm, True, size) as routed:
+            replies += _replay(routed, pilot, filler, size["reply"], cache=True)
+    if not (client.counters()["block"] and any(reply.cached for reply in replies)):
+        raise Unusable("the server reports no cached tokens, or not the size of its cache.")
+    return forecast.Fit.to(replies)
+
+
+def _agent(scope: Any, size: Row, name: str) -> Histories:
+    whole = repositories.texts("flask", scope.corpus("flask"))
+    files = excerpts.of(whole, Tokens(scope.corpus("tokenizer")).count, size["tokens"])
+    sources = (Source(path, text) for path, text in files.items())
+    project = {source: size["tokens"] for source in sources if source.is_valid}
+    script = agents.miniature(project, size["files"], size["turns"], Random(name))
+    return list(itertools.accumulate(agents.play(script, files)))
+
+
+def _corrupted(history: list[Message]) -> list[Message]:
+    system, *rest = history
+    return [{**system, "content": system["content"].replace("You", "They", 1)}, *rest]
