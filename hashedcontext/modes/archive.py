@@ -57,6 +57,8 @@ class Archiver:
         self._supplied: dict[int, str] = {}
         self._recent: deque[int] = deque(maxlen=KEPT)
         """Where each of the last results begins."""
+        self._seen = 0
+        """The observations of earlier turns. The model has yet to read the others, however many."""
         self._frontier = self._frontier_before = 0
         self._ripe: list[tuple[str, str | None]] = []
         """From the frontier on, what each old observation would become, and any digest in that."""
@@ -73,6 +75,7 @@ class Archiver:
             last = number + 1 == len(observations)
             if last or observations[number + 1].turn != observations[number].turn:
                 self._end_turn(observations)
+                self._seen = number + 1
         if self._archived:
             self._vault._keep(self._archived, lambda digest: to_bytes(self._archived[digest]))
         # The cache is read at the old frontier on the turn of a rewrite, and kept at the new.
@@ -101,7 +104,7 @@ class Archiver:
         return sent
 
     def _end_turn(self, observations: list[Observation]) -> None:
-        count, edge = len(self._sent), self._recent[0]
+        count, edge = len(self._sent), min(self._recent[0], self._seen)
         for number in range(self._frontier + len(self._ripe), edge):
             self._ripe.append(self._retire(number, observations[number]))
             self._gain += len(self._sent[number].text) - len(self._ripe[-1][0])

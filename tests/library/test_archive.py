@@ -59,6 +59,16 @@ def test_history_is_rewritten_in_batches_that_follow_from_the_request_alone():
     ]
 
 
+def test_no_result_is_archived_before_the_model_has_read_it():
+    system, *exchanges = request(*STEPS[:15])["messages"]
+    calls = [call for message in exchanges[::2] for call in message["tool_calls"]]
+    one_turn = [system, {**exchanges[0], "tool_calls": calls}, *exchanges[1::2]]
+    next_turn = request(*STEPS[:16])["messages"][-2:]
+    context = Context("archive", prices=Prices(1, 1))
+    assert archived(context.compress({"messages": one_turn})) == 0
+    assert archived(context.compress({"messages": one_turn + next_turn})) == 6
+
+
 def test_prices_decide_how_soon():
     first = [
         by_turn(Context("archive", prices=Prices(1, cached))).count(0)
