@@ -1,30 +1,55 @@
 """Every claim of the preprint, from whichever study tests it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
+from analysis.fleet import KV_BYTES_A_TOKEN
+
 STUDIES = ("fleet", "serving", "needle", "costs", "gateway")
-# These bounds are on a total over three seeds, and the table gives one seed's mean.
-TOTALS = ("latency_compaction", "latency_a", "latency_b")
-ELSEWHERE = {
-    "With 10 diffs a live model answers 27 of 30, against 29 append-only.": "It needs a live model.",
-    "One conversation with a hosted model cut its prompt by 57.7% at turn 4.": "No hosted model is used.",
-}
+DIFF_CHAIN = {"append_only": 29, "a": 28, "b10": 27, "b5": 28}
+"""Right answers of 30."""
+NOT_REPLICATED = (
+    "A 20-token stub takes Mode A's cut in KV to 90.5%. We ship one stub, the published one.",
+    "Its fleet ran at 490 turns a second. That is the speed of its own harness.",
+    "One conversation with a hosted model cut its prompt by 57.7% at turn 4. No hosted model is used.",
+)
+
+Row = tuple[str, str, float | None, float | None, str]
 
 
 def claims(records: Any) -> pd.DataFrame:
-    rows = []
+    rows: list[Row] = []
     for name in STUDIES:
         if not (study := records.study(name)):
             rows.append((name, "All of its claims.", None, None, "not run"))
             continue
-        for hypothesis, verdict in study.verdicts[study.verdicts.published.notna()].iterrows():
-            share = 3 if hypothesis in TOTALS else 1
-            measured = None if pd.isna(verdict.estimate) else verdict.estimate / share
-            label = f"{name} (simulated)" if name == "serving" else name
-            rows.append((label, verdict.claim, verdict.published / share, measured, verdict.label))
-    rows += [
-        ("", f"{claim} {why}", None, None, "not replicated") for claim, why in ELSEWHERE.items()
-    ]
+        label = f"{name} (simulated)" if name == "serving" else name
+        for _, verdict in study.verdicts[study.verdicts.published.notna()].iterrows():
+            rows.append((label, verdict.claim, verdict.published, verdict.estimate, verdict.label))
+        rows += _fleet(study.trials) if name == "fleet" else []
+    rows += _diff_chain(records.study("live_accuracy"))
+    rows += [("", claim, None, None, "not replicated") for claim in NOT_REPLICATED]
     return pd.DataFrame(rows, columns=["Study", "Claim", "Published", "Measured", "Verdict"])
+
+
+def _fleet(trials: pd.DataFrame) -> Iterator[Row]:
+    sums = trials.groupby("arm")[["prompt", "turns"]].sum()
+    gigabytes = sums.prompt.append_only / sums.turns.append_only * KV_BYTES_A_TOKEN / 1e9
+    yield "fleet", "Append-only holds 30.96 GB of KV a request.", 30.96, gigabytes, "not tested"
+    yield (
+        "fleet",
+        "Every conversation is rebuilt byte for byte.",
+        None,
+        None,
+        "see the guard lossless",
+    )
+
+
+def _diff_chain(study: Any) -> Iterator[Row]:
+    rates = study.items.groupby("arm").chain.mean() if study else {}
+    for arm, right in DIFF_CHAIN.items():
+        claim = f"A live model answers {right} of 30 diff-chain questions in the arm {arm}."
+        verdict = study.verdicts.label.get(f"chain_{arm}", "not tested") if study else "not run"
+        yield "live_accuracy (CPU, a far smaller model)", claim, right / 30, rates.get(arm), verdict

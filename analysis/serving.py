@@ -41,7 +41,13 @@ def figures(records: Any) -> dict[str, Any]:
         "which_mode": (
             advice(single[single.setup == "corrected"], records.study("recorded")),
             "Which mode to use, from the corrected simulation and the replayed bill. Modes within "
-            "2% of the best are named with it, and the baseline is compaction or append-only.",
+            "2% of the best are named with it, and the baseline is compaction or append-only. The simulation "
+            "lets `a` and `archive` rewrite thinking and charges no look-up; the bill is with the defaults, "
+            "and charges them. The advice on long edit loops is about accuracy, which `live_accuracy` tests.",
+        ),
+        "b_over_a": (
+            b_over_a(single[single.setup == "published"]),
+            "Mode B's simulated turns over Mode A's in each cell, as published. The hypotheses pool these.",
         ),
         "throughput": (
             throughput(single, records.colours),
@@ -83,6 +89,16 @@ def throughput(single: pd.DataFrame, colours: dict[str, str]) -> Figure:
     handles = [Line2D([], [], color=colour) for colour in colours.values()]
     figure.legend(handles, colours, loc="outside upper center", ncols=len(colours))
     return figure
+
+
+def b_over_a(published: pd.DataFrame) -> pd.DataFrame:
+    turns = published.pivot_table("turns", ["cache", "agents"], "arm", aggfunc="sum")
+    theirs = [
+        PUBLISHED[cache, "b"][at] / PUBLISHED[cache, "a"][at]
+        for cache, agents in turns.index
+        for at in [AGENTS.index(agents)]
+    ]
+    return pd.DataFrame({"Published": theirs, "Simulated here": turns.b / turns.a}).round(2)
 
 
 def summary(trials: pd.DataFrame) -> pd.DataFrame:

@@ -3,19 +3,20 @@
 # doi:10.5281/zenodo.23771891 (CC BY 4.0).
 format: 1
 question: What do a stub, a digest and the vault cost, and how do tokens grow with turns?
-note: Times are of a CPU, each the fastest of many batches.
+note: Times are of a CPU. Those of digest, get and put are the fastest of many batches.
 code: studies/costs.py
 arms:
   stub: {where: {task: stub}}
   sha256: {where: {task: digest}}
   vault: {where: {task: [get, put]}}
+  files: {where: {task: look_up}}
   append_only: {where: {task: growth}}
   a: {where: {task: growth}}
   b: {where: {task: growth}}
 corpora: [tokenizer, t5, flask]
 factors:
   - {task: stub, tokenizer: tokenizer}
-  - {task: digest}
+  - {task: [digest, look_up]}
   - {task: growth, profile: paper, agents: 5}
   - {task: growth, profile: runaway, agents: 1}
   - {task: [get, put], entries: 1000}
@@ -28,6 +29,7 @@ metrics:
   slope: {kind: exact, unit: tokens a turn}
   exponent: exact
   runs: exact
+  events: exact
   # Of SQLite's virtual machine, for one get.
   steps: exact
 guards:
@@ -53,10 +55,10 @@ hypotheses:
     below: 0.0018
     pairs: replicates
   look_up:
-    claim: A look-up in a vault of 1,000 entries takes under the published 32 µs.
+    claim: A look-up of a flask file in a vault takes under the published 32 µs at the median.
     metric: seconds
-    where: {task: get, entries: 1000}
-    arm: vault
+    where: {task: look_up}
+    arm: files
     published: 3.2e-05
     below: 0.000032
     pairs: replicates
@@ -111,12 +113,12 @@ hypotheses:
   cluster_hour:
     claim: A simulated hour of 512 agents on 16 GPUs takes under a minute.
     metric: seconds
-    where: {gpus: 16}
+    where: {gpus: 16, stretch: 1}
     arm: simulator
     below: 60
     pairs: replicates
   events_not_tokens:
-    claim: With prompts 100 times longer, a simulated event takes under twice as long.
+    claim: With prompts and prefill chunks 100 times longer, a simulated event takes under twice as long.
     metric: seconds_an_event
     where: {stretch: 100}
     arm: simulator
@@ -128,7 +130,7 @@ scales:
   smoke:
     factors:
       - {task: stub, tokenizer: [tokenizer, t5]}
-      - {task: digest}
+      - {task: [digest, look_up]}
       - {task: growth, profile: paper, agents: 1}
       - {task: [get, put], entries: 1000}
   paper: &paper
@@ -136,7 +138,7 @@ scales:
       simulator: {where: {task: simulate}}
     factors:
       - {task: stub, tokenizer: [tokenizer, t5]}
-      - {task: digest}
+      - {task: [digest, look_up]}
       - {task: growth, profile: [paper, realistic, runaway], agents: 20}
       - {task: [get, put], entries: [1000, 1_000_000]}
       - task: simulate

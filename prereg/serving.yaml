@@ -17,7 +17,7 @@ design: {invocations: 1}
 
 factors:
   - setup: &published {
-      name: published, tail_first: false, whole_tail: false, every_arm_compacts: false,
+      name: published, tail_first: false, whole_tail: false, every_arm_compacts: false, staggered: false,
       memory: 80e9, bandwidth: 3.35e12, flops: 1979e12, utilisation: 0.4,
       context: 128_000, block: 16, max_running: 256, step_tokens: 8192,
       # 70B parameters fit its 30 GB only at 3.4 bits each.
@@ -30,7 +30,7 @@ factors:
   - {setup: *published, load: scripted, gpus: 1, cache: [true, false], band: heavy, agents: 32}
   - {setup: *published, load: scripted, gpus: 16, cache: true, routing: sticky, agents: 512}
   - setup: &corrected {
-      name: corrected, tail_first: true, whole_tail: true, every_arm_compacts: true,
+      name: corrected, tail_first: true, whole_tail: true, every_arm_compacts: true, staggered: true,
       memory: 80e9, bandwidth: 3.35e12, flops: 1979e12, utilisation: 0.4,
       context: 128_000, block: 16, max_running: 256, step_tokens: 8192,
       # The shape of Qwen2.5-Coder-32B, with 8-bit weights and KV.
@@ -43,6 +43,7 @@ factors:
   - {setup: *corrected, load: scripted, gpus: 1, cache: [true, false], band: heavy, agents: 32}
 
 metrics:
+  hours: exact
   turns: {kind: exact, unit: an hour}
   latency_p50: {kind: exact, unit: s}
   latency_p95: {kind: exact, unit: s}
@@ -87,8 +88,32 @@ hypotheses:
     published: 3.21
     between: [2.73, 3.69]
     pairs: none
+  cluster_turns_compaction:
+    claim: Under compaction the cluster does 3,883 turns an hour, within 15%.
+    metric: turns / hours
+    where: {setup: published, gpus: 16, routing: sticky}
+    arm: compaction
+    published: 3883
+    between: [3301, 4465]
+    pairs: none
+  cluster_turns_a:
+    claim: In Mode A the cluster does 13,854 turns an hour, within 15%.
+    metric: turns / hours
+    where: {setup: published, gpus: 16, routing: sticky}
+    arm: a
+    published: 13854
+    between: [11776, 15932]
+    pairs: none
+  cluster_turns_b:
+    claim: In Mode B the cluster does 12,456 turns an hour, within 15%.
+    metric: turns / hours
+    where: {setup: published, gpus: 16, routing: sticky}
+    arm: b
+    published: 12456
+    between: [10588, 14324]
+    pairs: none
   light_load:
-    claim: With the cache on and 1 to 8 agents, Mode B does 1.07 to 1.76 times the turns of Mode A.
+    claim: With the cache on and 1 to 8 agents, Mode B does 1.07 to 1.76 times the turns of Mode A, pooled.
     metric: turns
     where: {setup: published, gpus: 1, cache: true, band: light}
     ratio: b / a
@@ -96,7 +121,7 @@ hypotheses:
     between: [1.07, 1.76]
     pairs: none
   heavy_load:
-    claim: With 16 agents or more, it does 0.80 to 0.91 times.
+    claim: With 16 agents or more, it does 0.80 to 0.91 times, pooled.
     metric: turns
     where: {setup: published, gpus: 1, cache: true, band: heavy}
     ratio: b / a
@@ -104,7 +129,7 @@ hypotheses:
     between: [0.80, 0.91]
     pairs: none
   no_cache:
-    claim: With no cache, it does 0.66 to 0.91 times.
+    claim: With no cache, it does 0.66 to 0.91 times, pooled.
     metric: turns
     where: {setup: published, gpus: 1, cache: false}
     ratio: b / a
@@ -120,28 +145,28 @@ hypotheses:
     between: [1.18, 1.60]
     pairs: none
   latency_compaction:
-    claim: Under compaction, the cluster's p95 turn takes 689 s, within 15% (2067 over the three seeds).
-    metric: latency_p95
+    claim: Under compaction, the cluster's p95 turn takes 689 s, within 15%.
+    metric: latency_p95 / hours
     where: {setup: published, gpus: 16, routing: sticky}
     arm: compaction
-    published: 2067
-    between: [1757, 2377]
+    published: 689
+    between: [586, 792]
     pairs: none
   latency_a:
-    claim: In Mode A, the cluster's p95 turn takes 190 s, within 15% (570 over the three seeds).
-    metric: latency_p95
+    claim: In Mode A, the cluster's p95 turn takes 190 s, within 15%.
+    metric: latency_p95 / hours
     where: {setup: published, gpus: 16, routing: sticky}
     arm: a
-    published: 570
-    between: [484, 656]
+    published: 190
+    between: [161, 219]
     pairs: none
   latency_b:
-    claim: In Mode B, the cluster's p95 turn takes 210 s, within 15% (630 over the three seeds).
-    metric: latency_p95
+    claim: In Mode B, the cluster's p95 turn takes 210 s, within 15%.
+    metric: latency_p95 / hours
     where: {setup: published, gpus: 16, routing: sticky}
     arm: b
-    published: 630
-    between: [536, 724]
+    published: 210
+    between: [178, 242]
     pairs: none
   corrected_b_ahead_when_heavy:
     claim: Corrected, Mode B is ahead of Mode A under heavy load too.
@@ -151,9 +176,9 @@ hypotheses:
     above: 1
     pairs: none
   order_is_not_the_cause:
-    claim: Corrected, the cache still hits under 5% with 32 agents, whose turns come round after it has turned over.
+    claim: With vLLM's order alone, the cache still hits under 5% with 32 agents, whose turns come round after it has turned over.
     metric: cached / prompt
-    where: {setup: corrected, load: scripted, gpus: 1, cache: true, agents: 32}
+    where: {setup: reordered, load: scripted, gpus: 1, cache: true, agents: 32}
     arm: b
     below: 0.05
     pairs: none
@@ -179,7 +204,7 @@ hypotheses:
     between: [0.95, 1.05]
     pairs: none
   recorded_archive_gains:
-    claim: On the recordings under heavy load, archive does more turns than compaction.
+    claim: On the recordings under heavy load, archive does more turns than compaction, with thinking rewritten and no look-up charged.
     metric: turns
     where: {setup: corrected, load: recorded, gpus: 1, cache: true, band: heavy}
     ratio: archive / compaction

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import count, cycle
 from pathlib import Path
 from random import Random
-from statistics import fmean, linear_regression
+from statistics import fmean, linear_regression, median
 from typing import Any
 
 from corpora import conversations, repositories
@@ -80,6 +80,19 @@ def vault(trial: Any) -> Row:
         return {"steps": len(steps), "seconds": trial.time(operations[trial.factors["task"]], 0.05)}
 
 
+def files(trial: Any) -> Row:
+    """The preprint's look-up: the median, over files of its sizes."""
+    texts = repositories.texts("flask", trial.corpus("flask"))
+    sources = repositories.repository(texts, Tokens(trial.corpus("tokenizer")).count)
+    with Vault(Path(os.environ["PREREG_SCRATCH"], "vault.db")) as store:
+        digests, times = [store.put(source.text.encode()) for source in sources], []
+        for digest in Random(trial.seed).choices(digests, k=SAMPLE):
+            start = time.perf_counter()
+            store.get(digest)
+            times.append(time.perf_counter() - start)
+    return {"seconds": median(times)}
+
+
 def _entry(number: int) -> bytes:
     return f"{number}\n".encode().ljust(ENTRY_BYTES, b"x")
 
@@ -135,7 +148,8 @@ def simulator(trial: Any) -> Row:
     )
     cluster.run(32 * len(caches), serving.HOUR)
     seconds = time.perf_counter() - start
-    return {"seconds": seconds, "seconds_an_event": seconds / cluster.clock.events}
+    events = cluster.clock.events
+    return {"seconds": seconds, "events": events, "seconds_an_event": seconds / events}
 
 
 def _stretched(session: Session, times: int) -> Session:

@@ -143,7 +143,8 @@ def _serve(trial: Any, arm: str) -> Row:
         return [engine(clock, machine, cache) for cache in caches]
 
     cluster = Cluster(engines, sessions, trial.seed)
-    cluster.run(cell["agents"], HOUR, sticky=cell.get("routing") != "random")
+    sticky, staggered = cell.get("routing") != "random", cell["setup"]["staggered"]
+    cluster.run(cell["agents"], HOUR, sticky=sticky, staggered=staggered)
     finished = [request for request in cluster.requests if request.finished >= 0]
     resident = sum(request.finished - request.arrived for request in finished)
     return {
@@ -162,6 +163,7 @@ def _measured(cluster: Cluster, machine: Machine) -> Row:
     requests = [turn.request for turn in turns]
     prompt = sum(request.prompt for request in requests)
     row = {
+        "hours": 1,
         "turns": len(turns),
         "prompt": prompt,
         "cached": sum(request.cached or 0 for request in requests),

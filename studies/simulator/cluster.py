@@ -23,7 +23,7 @@ class Taken(NamedTuple):
 
 
 class Cluster:
-    """Each agent starts at its first turn, and takes up another session when one ends."""
+    """Each agent takes up another session when one ends."""
 
     def __init__(
         self, engines: Callable[[Clock], list[Engine]], sessions: list[Session], seed: int
@@ -35,21 +35,38 @@ class Cluster:
         self._sessions, self._seed = sessions, seed
         self._salts = itertools.count(FIRST_SALT)
 
-    def run(self, agents: int, seconds: float, *, sticky: bool = True) -> None:
-        """No turn begins after so long, and those under way are let finish."""
+    def run(
+        self, agents: int, seconds: float, *, sticky: bool = True, staggered: bool = False
+    ) -> None:
+        """No turn begins after so long, and those under way are let finish.
+
+        Unless they are `staggered`, all begin at their first turn, and a busy hour sees only short prompts.
+        """
         for number in range(agents):
-            self._resume(self._agent(number, agents, seconds, sticky))
+            sessions = self._sessions_of(number, agents, staggered)
+            self._resume(self._agent(number, sessions, seconds, sticky))
         self.clock.run()
 
     def _resume(self, agent: Iterator[Wait]) -> None:
         if wait := next(agent, None):
             wait(lambda: self._resume(agent))
 
-    def _agent(self, number: int, agents: int, seconds: float, sticky: bool) -> Iterator[Wait]:
+    def _sessions_of(self, number: int, agents: int, staggered: bool) -> Iterator[Session]:
+        if staggered:
+            # Any turn of any session is as likely as another, as after a long day's work.
+            rng = Random(f"{self._seed} {number} start")
+            (first,) = rng.choices(self._sessions, [len(s.turns) for s in self._sessions])
+            yield first._replace(turns=first.turns[rng.randrange(len(first.turns)) :])
+        for index in itertools.count(number, agents):
+            yield self._sessions[index % len(self._sessions)]
+
+    def _agent(
+        self, number: int, sessions: Iterator[Session], seconds: float, sticky: bool
+    ) -> Iterator[Wait]:
         """Yields each thing that it waits for. Its chances are its own, so every arm sees the same."""
         rng = Random(f"{self._seed} {number}")
-        for index in itertools.count(number, agents):
-            session, salt = self._sessions[index % len(self._sessions)], next(self._salts)
+        for session in sessions:
+            salt = next(self._salts)
             for turn in session.turns:
                 think, anywhere = rng.uniform(*THINK_SECONDS), rng.choice(self.engines)
                 yield lambda then: self.clock.after(think, then)  # noqa: B023

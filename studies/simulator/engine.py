@@ -97,7 +97,7 @@ class Engine:
             self.cache.grow(request, cached + batch[request])
             budget -= batch[request]
         self._busy, self._stretch = bool(batch), None
-        decoding = all(request.known - request.computed == 1 for request in self.running)
+        decoding = all(r.known - r.computed == 1 and r.known > r.prompt for r in self.running)
         if batch and decoding and len(batch) == len(self.running) and self.preemptions == preempted:
             self._plan_decoding()
         elif batch:

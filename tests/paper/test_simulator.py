@@ -111,3 +111,24 @@ def test_a_newcomer_waits_for_one_step_and_not_for_the_whole_reply():
 def test_a_model_that_does_not_fit_is_refused(change, said):
     with pytest.raises(ValueError, match=said):
         Machine.of(SMALL | change)
+
+
+def test_a_last_prompt_token_alone_in_its_step_is_still_the_first_token():
+    clock, request = Clock(), Request(Rope([1] * 30), 9)
+    machine = Machine.of(SMALL | {"step_tokens": 8})
+    Engine(clock, machine, Cache(machine.blocks, 4)).submit(request)
+    clock.run()
+    assert request.first_token == pytest.approx(
+        machine.seconds(8, 36, 8) + machine.seconds(1, 9, 9)
+    )
+
+
+@pytest.mark.parametrize("staggered", [False, True])
+def test_staggered_agents_begin_anywhere_in_their_sessions(staggered):
+    machine = Machine.of(SMALL)
+    turns = [(Call(Rope([1] * (n + 2)), n + 1),) for n in range(5)]
+    cache = Cache(machine.blocks, 4)
+    cluster = Cluster(lambda clock: [Engine(clock, machine, cache)], [Session(0, turns)], 1)
+    # Each thinks for a second or more, so none reaches a second turn.
+    cluster.run(200, 2, staggered=staggered)
+    assert {r.prompt for r in cluster.requests} == ({2, 3, 4, 5, 6} if staggered else {2})
