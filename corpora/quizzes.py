@@ -36,9 +36,10 @@ class Quiz(NamedTuple):
     questions: dict[str, Question]
 
     def without_answers(self) -> "Quiz":
+        """The wrong options go too, or a model that copies any word would fall below chance."""
         text = json.dumps(self.history)
-        for question in self.questions.values():
-            text = text.replace(f"{TAG} {question.options[0]}", TAG)
+        for word in (word for question in self.questions.values() for word in question.options):
+            text = text.replace(f"{TAG} {word}", TAG)
         return Quiz(json.loads(text), self.questions)
 
 

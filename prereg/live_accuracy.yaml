@@ -31,6 +31,7 @@ metrics:
   reference: binary
   prompt: {kind: exact, unit: tokens}
   lookups: exact
+  truncated: {kind: exact, unit: replies}
   shown: {kind: exact, unit: answers}
   shortened: {kind: exact, unit: reads}
   in_the_copy: exact
@@ -191,8 +192,8 @@ testbeds:
   server:
     note: Measured on a server that was already running. The provenance names it.
     requires:
-    env: [LIVE_API_KEY]
-    factors: [{<<: *full, engine: {name: server}, cases: 100}]
+    env: [LIVE_API_KEY, HTTPS_PROXY, NO_PROXY]
+    factors: [{<<: *full, engine: {name: server}}]
 
 scales:
   paper: {on_request: false}

@@ -35,6 +35,7 @@ metrics:
   evicted: {kind: measured, unit: tokens}
   kv_held: {kind: measured, unit: tokens}
   preemptions: measured
+  archived: {kind: exact, unit: results}
   mispredicted: {kind: measured, unit: requests}
   misshapen: {kind: exact, unit: requests}
   uncounted: {kind: exact, unit: tokens}
@@ -146,7 +147,8 @@ testbeds:
           name: gpu, gpus: 1, model: Qwen/Qwen2.5-Coder-7B-Instruct,
           revision: c03e6d358207e414f1eca0bb1891e29f1db0e242,
           flags: --dtype bfloat16 --max-model-len 32768 --num-gpu-blocks-override 4096}
-        size: {name: full, files: 2, tokens: 1200, turns: 10, reply: 64, kept: 10}
+        # With its own 10 results kept, `archive` would hide nothing in ten turns.
+        size: {name: full, files: 2, tokens: 1200, turns: 10, reply: 64, kept: 2}
         load: [{name: light, agents: 1, may_evict: false}, {name: heavy, agents: 8, may_evict: true}]
         cache: [true, false]
   gpus:
@@ -156,7 +158,7 @@ testbeds:
   server:
     note: Measured on a server that was already running. The provenance names it.
     requires:
-    env: [LIVE_API_KEY]
+    env: [LIVE_API_KEY, HTTPS_PROXY, NO_PROXY]
     factors: [{<<: *full, engine: {name: server}}]
 
 scales:

@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
@@ -31,6 +32,7 @@ MAX_LOOKUPS, MAX_REPLY = 3, 2048
 PRICES = Prices(1, 1)
 
 Row = dict[str, Any]
+Cost = Counter[str]
 
 
 def setup(replicate: Any) -> Iterator[Endpoint]:
@@ -45,7 +47,7 @@ def setup(replicate: Any) -> Iterator[Endpoint]:
 
     def total() -> int:
         a_case = sum(sum(sizes(arm)) for arm in ARMS) / len(sample)
-        return math.ceil(a_case * cell["cases"] * SEEDS / 10_000) * 10_000
+        return math.ceil(a_case * int(cell["cases"]) * SEEDS / 10_000) * 10_000
 
     with engine.of(replicate, total) as client:
         reply = 1 if cell["asking"] == "choice" else MAX_REPLY
@@ -124,13 +126,14 @@ def _cases(trial: Any, arm: str) -> Iterator[Row]:
     ask = choose if trial.factors["asking"] == "choice" else converse
 
     def case(name: str, quiz: Quiz) -> Row:
-        row = {"item": name, "prompt": 0, "lookups": 0, **inspect(layout, quiz)}
+        row = {"item": name, **inspect(layout, quiz)}
+        costs = Counter(prompt=0, lookups=0, truncated=0)
         # The guards read the prompts, so a control need not trouble the model.
         for kind, question in () if trial.fault else quiz.questions.items():
-            word, tokens, lookups = ask(client, layout, quiz, question)
+            word, cost = ask(client, layout, quiz, question)
             row[kind] = word == question.options[0]
-            row |= {"prompt": row["prompt"] + tokens, "lookups": row["lookups"] + lookups}
-        return row
+            costs.update(cost)
+        return row | costs
 
     cases = _quizzes(trial, trial.factors, trial.seed)
     with ThreadPoolExecutor(trial.factors["at_once"]) as pool:
@@ -152,14 +155,14 @@ def inspect(layout: Layout, quiz: Quiz) -> Row:
     }
 
 
-def choose(client: Client, layout: Layout, quiz: Quiz, question: Question) -> tuple[str, int, int]:
+def choose(client: Client, layout: Layout, quiz: Quiz, question: Question) -> tuple[str, Cost]:
     """The likeliest option. Such a model can call no tool, so the file's look-ups are made for it."""
     digests = _stubs(layout.prompt(quiz, question), question)
     opening = {"role": "assistant", "content": question.opening}
     ids = {client.tokens(prompt=f" {word}")[0]: word for word in question.options}
     if len(ids) < len(question.options):
         raise ValueError(f"Some of {question.options} begin with one token. Ask in words instead.")
-    said, tokens = client.ask({
+    said, tokens, _ = client.ask({
         "messages": [*layout.prompt(quiz, question, digests), opening],
         "continue_final_message": True, "add_generation_prompt": False,
         # An equal bias keeps their order, and unlike `prompt_logprobs` it leaves the cache in use.
@@ -168,28 +171,24 @@ def choose(client: Client, layout: Layout, quiz: Quiz, question: Question) -> tu
     chosen = [word for word in question.options if said.strip() and word.startswith(said.strip())]
     if not chosen:
         raise ValueError(f"The engine said {said!r}, which is none of {question.options}.")
-    return min(chosen, key=len), tokens, len(digests)
+    return min(chosen, key=len), Counter(prompt=tokens, lookups=len(digests))
 
 
-def converse(
-    client: Client, layout: Layout, quiz: Quiz, question: Question
-) -> tuple[str, int, int]:
+def converse(client: Client, layout: Layout, quiz: Quiz, question: Question) -> tuple[str, Cost]:
     """The last tag word of its reply, after the look-ups that it asks for."""
     digests: tuple[str, ...] = ()
     # Hosted reasoning models refuse any temperature but their own.
     options = {} if client.endpoint.kind == "api" else {"temperature": 0}
-    total = 0
+    cost: Cost = Counter()
     while True:
         prompt = layout.prompt(quiz, question, digests)
-        said, tokens = client.ask(
-            {"messages": prompt, "max_completion_tokens": MAX_REPLY, **options}
-        )
-        total += tokens
+        answer = client.ask({"messages": prompt, "max_completion_tokens": MAX_REPLY, **options})
+        cost += Counter(prompt=answer.prompt, truncated=answer.truncated)
         offered = (markers.parse_archived(message["content"]) for message in prompt)
-        wanted = next((d for d in offered if d and d in said and d not in digests), None)
+        wanted = next((d for d in offered if d and d in answer.text and d not in digests), None)
         if not wanted or len(digests) == MAX_LOOKUPS:
-            words = re.findall(rf"\b(?:{'|'.join(quizzes.WORDS)})\b", said.lower())
-            return words[-1] if words else "", total, len(digests)
+            words = re.findall(rf"\b(?:{'|'.join(quizzes.WORDS)})\b", answer.text.lower())
+            return words[-1] if words else "", cost + Counter(lookups=len(digests))
         digests += (wanted,)
 
 

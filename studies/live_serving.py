@@ -18,7 +18,7 @@ import numpy as np
 from corpora import agents, excerpts, repositories
 from corpora.prompts import Message, Tokens, render
 from corpora.syntax import Source
-from hashedcontext import Context, Prices
+from hashedcontext import Context, Prices, markers
 from hashedcontext.hashrope import Rope
 from hashedcontext.modes import archive as archiving
 from hashedcontext.vault import Forgetful
@@ -116,6 +116,7 @@ def _serve(trial: Any, arm: str) -> Row:
         trial.factors["load"]["agents"],
     )
     talks, prompts = bench.agents[:count], bench.prompts[arm, cache][:count]
+    archiving.KEPT = size["kept"]
     if trial.fault == "corrupt":
         talks[0][1] = _corrupted(talks[0][1])
     direct, gpus = Client(bench.endpoint), Gpus(bench.gpus) if bench.gpus else None
@@ -162,6 +163,11 @@ def _serve(trial: Any, arm: str) -> Row:
             (r.prompt, r.generated) != (n, size["reply"])
             for r, n in zip(replies, lengths, strict=True)
         ),
+        "archived": sum(
+            bool(markers.parse_archived(message["content"]))
+            for talk in talks
+            for message in _sent(talk, arm, cache)[-1]
+        ),
         "uncounted": round(after["prompt"] - before["prompt"]) - prompt,
         **energy,
     }
@@ -178,7 +184,7 @@ def _replay(
     """A salt of its own keeps an agent's hits from depending on who came first."""
     own, replies = secrets.token_hex(8), []
     for history in talk:
-        body = {"messages": history, "cache_salt": own if cache else secrets.token_hex(8)}
+        body: Row = {"messages": history, "cache_salt": own if cache else secrets.token_hex(8)}
         body |= {"max_tokens": reply, "temperature": 0, "logit_bias": {str(filler): 100}}
         replies.append(client.stream(body, at_first_token))
     return replies
@@ -200,11 +206,15 @@ def _prices(cache: bool) -> Prices:
     return Prices() if cache else Prices(1, 1)
 
 
+def _sent(talk: Histories, arm: str, cache: bool) -> Histories:
+    if arm == "append_only":
+        return talk
+    context = Context(arm, Forgetful(), prices=_prices(cache), rewrite_thinking=True)
+    return [context.compress({"messages": history})["messages"] for history in talk]
+
+
 def _prompts(client: Client, talk: Histories, arm: str, cache: bool) -> list[Rope]:
-    if arm != "append_only":
-        context = Context(arm, Forgetful(), prices=_prices(cache), rewrite_thinking=True)
-        talk = [context.compress({"messages": history})["messages"] for history in talk]
-    return [Rope(client.tokens(messages=messages)) for messages in talk]
+    return [Rope(client.tokens(messages=messages)) for messages in _sent(talk, arm, cache)]
 
 
 def _fit(client: Client, pilot: Histories, filler: int, size: Row) -> forecast.Fit:

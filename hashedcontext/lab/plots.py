@@ -34,7 +34,9 @@ def standard_figures(finding: Finding) -> Drawn:
     yield from _bounds(finding)
     tested = [name for claim in plan.hypotheses.values() for name in claim.metrics(plan.metrics)]
     for name in tables.numeric_metrics(plan):
-        if name in tested or not tested or plan.metrics[name].kind == "measured":
+        values = {v for o in finding.outcomes if not o.control for v in o.column(name)}
+        varies = plan.metrics[name].kind == "measured" and values != {0}
+        if name in tested or not tested or varies:
             yield from _metric(finding, name)
     for name in plan.metrics_of("series"):
         yield from _series(finding, name)

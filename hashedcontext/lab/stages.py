@@ -127,7 +127,9 @@ def record(study: Study, output: Path) -> Entry:
                 remove(other)
     skipped = {(o.arm, o.cause): vars(o) for o in trials if o.status == "skipped"}
     name = same[0].path.relative_to(study.root).as_posix()
-    write_json(output, {"entry": name, "skipped": list(skipped.values())})
+    write_json(
+        output, {"entry": name, "measured": fields["measured"], "skipped": list(skipped.values())}
+    )
     return same[0]
 
 
@@ -177,7 +179,12 @@ def _run_fields(
 
 def _would_run_now(study: Study, inputs: Inputs, done: Path) -> bool:
     """Whether a trial that skipped itself last time no longer does. Its values are discarded."""
-    for fields in read_json(done)["skipped"] if done.exists() else ():
+    if not done.exists():
+        return False
+    receipt = read_json(done)
+    if study.testbed and not receipt["measured"]:
+        return True  # Its hardware may be on another node, so only a job can tell.
+    for fields in receipt["skipped"]:
         probe = Outcome(**fields | {"status": "ok", "cause": None})
         if not inputs.why_not(probe.arm):
             Runner(study, inputs, probe.seed, probe.invocation).run([probe])

@@ -1,5 +1,6 @@
 """A study as it is about to run: its plan at one scale, its code, and where its results go."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -42,6 +43,18 @@ class Settings:
                 raise PreregError(f'--config: "{key}" is unknown. Did you mean "{meant[0]}"?')
         return cls(scale, pilot in ("true", "1", "yes"), testbed, config)
 
+    def testbed_among(self, testbeds: Collection[str], plan: str) -> str:
+        """The one that is named, or that a setting is named after, as in `server=URL`."""
+        if testbeds and self.testbed and self.testbed not in testbeds:
+            hint = suggest(self.testbed, testbeds)
+            raise PreregError(f'{plan}: there is no testbed "{self.testbed}". {hint}')
+        chosen = [name for name in testbeds if name == self.testbed or name in self.config]
+        if chosen[1:]:
+            raise PreregError(
+                f"{plan}: --config and the profile choose the testbeds {' and '.join(chosen)}. Choose one."
+            )
+        return "".join(chosen)
+
 
 @dataclass(frozen=True)
 class Study:
@@ -52,6 +65,7 @@ class Study:
     manifest: dict[str, Any]
     entry: Entry | None
     """Its seal or newest amendment; None for a draft."""
+    testbed: str
 
     @classmethod
     def load(cls, root: Path, name: str, settings: Settings) -> Self:
@@ -59,19 +73,8 @@ class Study:
         entry = seal.in_force(root, file)
         # The sealed copy, whose order of keys is the one that figures use.
         written = entry["plan"] if entry else file.written
-        testbeds = written.get("testbeds")
-        if testbeds and settings.testbed and settings.testbed not in testbeds:
-            raise PreregError(
-                f'{file.document.name}: there is no testbed "{settings.testbed}". '
-                + suggest(settings.testbed, testbeds)
-            )
-        return cls(root, name, settings, written, file.manifest, entry)
-
-    @cached_property
-    def testbed(self) -> str:
-        """The one that is named or, failing that, one that a setting is named after: `server=URL`."""
-        names = [self.settings.testbed, *self.settings.config]
-        return next((name for name in names if name in self.written.get("testbeds", ())), "")
+        testbed = settings.testbed_among(written.get("testbeds", {}), file.document.name)
+        return cls(root, name, settings, written, file.manifest, entry, testbed)
 
     @property
     def title(self) -> str:

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import time
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -19,7 +21,7 @@ COUNTERS = {
     "prompt": ("vllm:prompt_tokens_total", "sglang:prompt_tokens_total"),
     "preemptions": ("vllm:num_preemptions_total", "sglang:num_retracted_requests_total"),
     "waited": ("vllm:time_to_first_token_seconds_sum", "sglang:time_to_first_token_seconds_sum"),
-    "in_use": ("vllm:kv_cache_usage_perc", "sglang:token_usage"),
+    "in_use": ("vllm:kv_cache_usage_perc", "sglang:full_token_usage"),
     "capacity": ("sglang:max_total_num_tokens",),
     "block": ("sglang:page_size",),
 }
@@ -47,13 +49,22 @@ class Reply(NamedTuple):
     generated: int
 
 
+class Answer(NamedTuple):
+    text: str
+    prompt: int
+    truncated: bool
+
+
 class Client:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint, url = endpoint, endpoint.url.rstrip("/")
         self._api = url if urlsplit(url).path else f"{url}/v1"
         self._root = url.removesuffix("/v1")
+        # An error about a header would quote the key.
+        if not re.fullmatch(r"[!-~]*", key := os.environ.get(KEY, "").strip()):
+            raise Unusable(f"${KEY} has a character that no key has. Set it again.")
         self._http = httpx2.Client(
-            headers={"authorization": f"Bearer {key}"} if (key := os.environ.get(KEY)) else {},
+            headers={"authorization": f"Bearer {key}"} if key else {},
             timeout=httpx2.Timeout(PATIENCE_SECONDS, connect=10),
             # An engine closes an idle connection just as the next request goes out on it.
             limits=httpx2.Limits(max_keepalive_connections=0),
@@ -143,16 +154,21 @@ class Client:
             first - began, seconds, usage["prompt_tokens"], cached, usage["completion_tokens"]
         )
 
-    def ask(self, body: Json) -> tuple[str, int]:
-        """The reply's text and the prompt's tokens. A request that was turned away is sent again."""
-        body = {"model": self.endpoint.model, **body}
-        for pause in (*BACK_OFF_SECONDS, None):
-            response = self._http.post(f"{self._api}/chat/completions", json=body)
-            if not (pause and response.status_code in (429, 502, 503, 529)):
-                break
+    def ask(self, body: Json) -> Answer:
+        """A request that was turned away or lost is sent again."""
+        body, url = {"model": self.endpoint.model, **body}, f"{self._api}/chat/completions"
+        for pause in BACK_OFF_SECONDS:
+            with suppress(httpx2.TransportError):
+                response = self._http.post(url, json=body)
+                if response.status_code != 429 and not response.is_server_error:
+                    break
             time.sleep(pause)
+        else:
+            response = self._http.post(url, json=body)
         whole = _checked(response).json()
-        return whole["choices"][0]["message"].get("content") or "", whole["usage"]["prompt_tokens"]
+        (choice,) = whole["choices"]
+        text, cut = choice["message"].get("content") or "", choice.get("finish_reason") == "length"
+        return Answer(text, whole["usage"]["prompt_tokens"], cut)
 
     def _get(self, url: str) -> Json:
         return dict(_checked(self._http.get(url, timeout=30)).json())

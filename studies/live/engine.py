@@ -122,16 +122,18 @@ def _own(replicate: Any, level: dict[str, Any]) -> Iterator[Client]:
 
 
 def gpus_of(replicate: Any) -> int:
-    count = replicate.cells[0]["engine"].get("gpus", 0)
-    wanted = replicate.config.get("gpus", count) if count else 0
-    if count and not (type(wanted) is int and wanted > 0):
-        raise Unusable(f"`gpus` cannot be {wanted!r}. Give their number, as in gpus=4.")
-    return int(wanted)
+    if (count := int(replicate.cells[0]["engine"].get("gpus", 0))) < 2:
+        return count
+    if type(wanted := replicate.config.get("gpus", count)) is not int or wanted < 2:
+        raise Unusable(f"`gpus` cannot be {wanted!r}. Give 2 or more, or for one run `make gpu`.")
+    return wanted
 
 
 def _weights(level: dict[str, Any]) -> str:
-    """A commit's files never change, so the hub is asked only if they are not all here."""
+    """A folder, or a repository of the hub, which keeps its own cache."""
     model, revision = level["model"], level["revision"]
+    if Path(model).is_dir():
+        return str(model)
     wanted = ["*.json", "*.txt", "*.safetensors"]
     try:
         return str(

@@ -76,10 +76,12 @@ def test_a_fault_in_a_testbed_is_found_before_sealing(project, override, said):
         project.seal()
 
 
-def test_an_unknown_testbed_is_refused(project):
+def test_an_unknown_or_a_second_testbed_is_refused(project):
     project.study(**BEDS)
     with pytest.raises(PreregError, match=r'no testbed "gpus"\. Did you mean "gpu"'):
         project.measure(testbed="gpus")
+    with pytest.raises(PreregError, match="choose the testbeds gpu and server"):
+        project.measure(testbed="gpu", server="http://127.0.0.1")
 
 
 def test_studies_on_request_wait_until_they_or_their_first_word_are_named(project):

@@ -2,29 +2,16 @@ import json
 from random import Random
 
 import pytest
-from projects import REPOSITORY
 
 from baselines import compaction, current_turn_tail
 from corpora import agents, prompts, repositories
 from corpora.syntax import Source
 from hashedcontext import Context
-from hashedcontext.lab import corpus, planfile
-from hashedcontext.lab.errors import Unavailable
-from hashedcontext.lab.plan import Corpus
 
 
 @pytest.fixture(scope="module")
-def inputs():
-    """The real tokenizer and flask, through the user's cache so that they are fetched once."""
-    manifest = planfile.load_study(REPOSITORY, "fleet").manifest
-    try:
-        tokenizer, flask = (
-            corpus.obtain(REPOSITORY, name, Corpus(**manifest[name]), manifest[name]["sha256"])
-            for name in ("tokenizer", "flask")
-        )
-    except Unavailable as reason:
-        pytest.skip(str(reason))
-    tokens, files = prompts.Tokens(tokenizer), repositories.texts("flask", flask)
+def inputs(paths):
+    tokens, files = prompts.Tokens(paths["tokenizer"]), repositories.texts("flask", paths["flask"])
     return tokens, files, repositories.repository(files, tokens.count)
 
 

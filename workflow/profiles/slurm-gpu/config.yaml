@@ -14,5 +14,6 @@ set-resources:
     gpu: 1
   _time:
     gpu: 1
+    cpus_per_task: 8
     slurm_extra: "'--exclusive'"
     bench: 1

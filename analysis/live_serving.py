@@ -1,0 +1,26 @@
+"""The simulator's forecasts beside what the engine did."""
+
+from typing import Any
+
+from matplotlib.figure import Figure
+
+
+def figures(records: Any) -> dict[str, Any]:
+    cells = list(records.trials.groupby(["load", "cache"]))
+    figure = Figure((7, 3.1))
+    grid = figure.subplots(1, len(cells), sharey=True, squeeze=False)[0]
+    arms = list(records.colours)
+    for axes, ((load, cache), trials) in zip(grid, cells, strict=True):
+        axes.axhspan(0.85, 1.15, color="#E6E6E6", linewidth=0)
+        axes.axhline(1, color="#555555", linewidth=0.8)
+        for arm, own in trials.sort_values(["seed", "invocation"]).groupby("arm"):
+            places = [arms.index(arm) + 0.05 * (n - (len(own) - 1) / 2) for n in range(len(own))]
+            ratios = (own.simulated / own.throughput).round(4)
+            axes.plot(places, ratios, "o", color=records.colours[arm], markersize=3.5)
+        axes.set_xticks(range(len(arms)), arms, rotation=30, ha="right")
+        axes.set(
+            title=f"{load} load, cache {'on' if cache else 'off'}", xlim=(-0.5, len(arms) - 0.5)
+        )
+    grid[0].set_ylabel("Simulated ÷ measured turns a second")
+    caption = "The simulator's throughput over the engine's, a dot a replicate. The band is the sealed 15%."
+    return {"simulated": (figure, caption)}
