@@ -15,15 +15,17 @@ design: {invocations: 1, timeout: 2h}
 
 # `cases` is for each seed, and `tokens` is the size of the edited file.
 factors:
-  - engine: {
-      name: cpu, model: HuggingFaceTB/SmolLM2-135M-Instruct, template: chatml,
-      revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac,
+  engine:
+    - name: cpu
+      model: HuggingFaceTB/SmolLM2-135M-Instruct
+      revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
+      template: chatml
       # Without AVX-512, bfloat16 is four times slower.
-      flags: --dtype float32 --enforce-eager --max-model-len 8192}
-    cases: 10
-    tokens: 200
-    asking: choice
-    at_once: 1
+      flags: --dtype float32 --enforce-eager --max-model-len 8192
+  cases: 10
+  tokens: 200
+  asking: choice
+  at_once: 1
 
 metrics:
   chain: binary
@@ -175,27 +177,32 @@ testbeds:
   gpu: &gpu
     note: Measured on one GPU, with vLLM and Qwen2.5-Coder-7B.
     requires: baselines/vllm_gpu.sh
-    factors:
-      - &full
-        engine: &qwen {
-          name: gpu, gpus: 1, model: Qwen/Qwen2.5-Coder-7B-Instruct,
-          revision: c03e6d358207e414f1eca0bb1891e29f1db0e242,
-          flags: --dtype bfloat16 --max-model-len 32768}
-        cases: 200
-        tokens: 800
-        asking: words
-        at_once: 4
+    factors: &full
+      engine:
+        - &qwen
+          name: gpu
+          gpus: 1
+          model: Qwen/Qwen2.5-Coder-7B-Instruct
+          revision: c03e6d358207e414f1eca0bb1891e29f1db0e242
+          flags: --dtype bfloat16 --max-model-len 32768
+      cases: 200
+      tokens: 800
+      asking: words
+      at_once: 4
   gpus:
     <<: *gpu
     note: Measured on several GPUs, with vLLM and Qwen2.5-Coder-7B.
-    factors: [{<<: *full, engine: {<<: *qwen, name: gpus, gpus: 2}}]
+    factors: {<<: *full, engine: [{<<: *qwen, name: gpus, gpus: 2}]}
   server:
     note: Measured on a server that was already running. The provenance names it.
     requires:
     env: [LIVE_API_KEY, HTTPS_PROXY, NO_PROXY]
-    factors: [{<<: *full, engine: {name: server}}]
+    factors: {<<: *full, engine: [{name: server}]}
 
 scales:
+  smoke:
+    factors: {cases: 1}
   paper: {on_request: false}
   pilot:
+    factors: {cases: 3}
     design: {seeds: [1000]}

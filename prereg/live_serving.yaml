@@ -13,15 +13,16 @@ design: {timeout: 20min}
 
 # On two cores, eviction would take the run over its hour, so it has a testbed of its own.
 factors:
-  - &cpu
-    engine: {
-      name: cpu, model: HuggingFaceTB/SmolLM2-135M-Instruct, template: chatml,
-      revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac,
+  engine:
+    - name: cpu
+      model: HuggingFaceTB/SmolLM2-135M-Instruct
+      revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
+      template: chatml
       # Without AVX-512, bfloat16 is four times slower.
-      flags: --dtype float32 --enforce-eager --max-model-len 5104 --num-gpu-blocks-override 320}
-    size: {name: miniature, files: 2, tokens: 400, turns: 4, reply: 4, kept: 2}
-    load: {name: light, agents: 1, may_evict: false}
-    cache: [true, false]
+      flags: --dtype float32 --enforce-eager --max-model-len 5104 --num-gpu-blocks-override 320
+  size: [{name: miniature, files: 2, tokens: 400, turns: 4, reply: 4, kept: 2}]
+  load: [{name: light, agents: 1, may_evict: false}]
+  cache: [true, false]
 
 metrics:
   first_token_p50: {kind: measured, unit: s}
@@ -134,34 +135,36 @@ hypotheses:
 testbeds:
   crowded:
     note: Measured on a CPU, with vLLM and SmolLM2-135M, in a KV cache too small for two agents.
-    factors:
-      - {<<: *cpu, load: {name: heavy, agents: 2, may_evict: true}, cache: true}
+    factors: {load: [{name: heavy, agents: 2, may_evict: true}], cache: [true]}
   gpu: &gpu
     note: Measured on one GPU, with vLLM and Qwen2.5-Coder-7B.
     requires: baselines/vllm_gpu.sh
     metrics: {energy: {kind: measured, unit: J a turn}}
-    factors:
-      - &full
-        # 65,520 tokens of KV, which fit beside the weights in 24 GB. Eight agents overflow them.
-        engine: &qwen {
-          name: gpu, gpus: 1, model: Qwen/Qwen2.5-Coder-7B-Instruct,
-          revision: c03e6d358207e414f1eca0bb1891e29f1db0e242,
-          flags: --dtype bfloat16 --max-model-len 32768 --num-gpu-blocks-override 4096}
-        # With its own 10 results kept, `archive` would hide nothing in ten turns.
-        size: {name: full, files: 2, tokens: 1200, turns: 10, reply: 64, kept: 2}
-        load: [{name: light, agents: 1, may_evict: false}, {name: heavy, agents: 8, may_evict: true}]
-        cache: [true, false]
+    factors: &full
+      engine:
+        - &qwen
+          name: gpu
+          gpus: 1
+          model: Qwen/Qwen2.5-Coder-7B-Instruct
+          revision: c03e6d358207e414f1eca0bb1891e29f1db0e242
+          # 65,520 tokens of KV, which fit beside the weights in 24 GB. Eight agents overflow them.
+          flags: --dtype bfloat16 --max-model-len 32768 --num-gpu-blocks-override 4096
+      # With its own 10 results kept, `archive` would hide nothing in ten turns.
+      size: [{name: full, files: 2, tokens: 1200, turns: 10, reply: 64, kept: 2}]
+      load: [{name: light, agents: 1, may_evict: false}, {name: heavy, agents: 8, may_evict: true}]
   gpus:
     <<: *gpu
     note: Measured on several GPUs, with vLLM and Qwen2.5-Coder-7B.
-    factors: [{<<: *full, engine: {<<: *qwen, name: gpus, gpus: 2}}]
+    factors: {<<: *full, engine: [{<<: *qwen, name: gpus, gpus: 2}]}
   server:
     note: Measured on a server that was already running. The provenance names it.
     requires:
     env: [LIVE_API_KEY, HTTPS_PROXY, NO_PROXY]
-    factors: [{<<: *full, engine: {name: server}}]
+    factors: {<<: *full, engine: [{name: server}]}
 
 scales:
+  smoke:
+    factors: {size: [{name: smoke, files: 2, tokens: 200, turns: 2, reply: 4, kept: 2}]}
   paper: {on_request: false}
   pilot:
     design: {seeds: [1000], invocations: 1}

@@ -84,7 +84,7 @@ def _advice(study: Study, finding: Finding) -> list[str]:
         lines += [
             f"  Not run this time: {cause}" for cause in {o["cause"]: 0 for o in done["skipped"]}
         ]
-    if study.entry is None:
+    if study.entry is None and finding.measured:
         lines.append(
             f"  This is a draft, so it ran as a pilot. To test its claims: prereg seal {study.name}"
         )

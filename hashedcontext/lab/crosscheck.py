@@ -54,6 +54,8 @@ class CrossCheck:
                 arm.command or plan.code or ("arms",) in self.broken or ("code",) in self.broken
             ):
                 yield ("arms", name), 'has no "command", and the plan has no "code". Give one.'
+        for name in plan.testbeds.keys() & {"scale", "pilot", "testbed"}:
+            yield ("testbeds", name), "has a name that is taken. Choose another."
         for name in self.levels.keys() & set(RESERVED):
             yield ("factors", name), "has a name that is taken. Choose another."
         for name, metric in plan.metrics.items():

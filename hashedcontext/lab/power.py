@@ -131,6 +131,10 @@ def _notes(root: Path, file: PlanFile, plans: dict[str, Plan]) -> Iterator[str]:
         for name, corpus in plan.corpora.items():
             if isinstance(corpus, Corpus) and Path(corpus.path or "").is_absolute():
                 yield f'corpus "{name}" has an absolute path, which the seal will show.'
+    for testbed, scale, plan in recorded_plans(file.written):
+        claims = plan.hypotheses.items()
+        if lost := [n for n, c in claims if _runs(plans[scale], c) and not _runs(plan, c)]:
+            yield f"the testbed {testbed} lacks an arm or a cell of {listed(lost, 4)}, and cannot test that."
     yield from missing_code(root, file)
     if not plans["standard"].hypotheses:
         yield "there is no hypothesis, so the study measures and tests nothing."

@@ -86,7 +86,8 @@ class Client:
             cards = {card["id"]: card for card in probe._get(f"{probe._api}/models")["data"]}
         except (httpx2.HTTPError, Unusable, ValueError, LookupError, TypeError) as error:
             raise Unusable(
-                f"the server did not list its models ({error}). Check `server`, and ${KEY}."
+                f"the server did not list its models ({error}). Check `server`"
+                + (f", and ${KEY}." if isinstance(error, Unusable) else ".")
             ) from None
         if (name := model or (next(iter(cards)) if len(cards) == 1 else None)) not in cards:
             known = ", ".join(list(cards)[:5])

@@ -81,8 +81,9 @@ def _theirs(replicate: Any, tokens: Callable[[], int]) -> Client:
         needed, allowed = tokens(), config.get("tokens")
         if not (isinstance(allowed, int | float) and allowed >= needed):
             raise Unusable(
-                f"this server may charge, and the run would send it about {needed:,} prompt tokens. "
-                f"None was sent. To go on, add `tokens={needed}` after `--config`."
+                f"this server may charge, and the run would send it up to about {needed:,} prompt tokens. "
+                f"None was sent. To go on, add `tokens={needed}` after `--config`. "
+                "With scale=smoke it is far smaller."
             )
     told = {name: config.get(name, "not stated") for name in ("device", "revision", "flags")}
     replicate.describe(**told)

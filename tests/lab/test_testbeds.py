@@ -1,7 +1,7 @@
 """Testbeds, studies that run on request, and what `setup` may require and describe."""
 
 import pytest
-from projects import BARE
+from projects import BARE, PLAN
 
 from hashedcontext.lab import findings, provenance
 from hashedcontext.lab.errors import PreregError
@@ -74,6 +74,14 @@ def test_a_fault_in_a_testbed_is_found_before_sealing(project, override, said):
     project.study(**BEDS | {"testbeds": {"gpu": override}})
     with pytest.raises(PreregError, match=said):
         project.seal()
+
+
+def test_check_says_which_claims_a_testbed_cannot_test(project):
+    claim = PLAN["hypotheses"]["faster"] | {"where": {"speed": 1}}
+    project.study(**BEDS, hypotheses={"faster": claim})
+    said = project.command("prereg", "check")
+    assert "testbed gpu lacks an arm or a cell of faster" in said
+    assert "testbed server lacks" not in said
 
 
 def test_an_unknown_or_a_second_testbed_is_refused(project):
