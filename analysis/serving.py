@@ -66,9 +66,10 @@ def throughput(single: pd.DataFrame, colours: dict[str, str]) -> Figure:
         for axes, cache in zip(row, (True, False), strict=True):
             part = single[(single.setup == setup) & (single.load == load) & (single.cache == cache)]
             for arm, seeds in part.groupby("arm"):
-                axes.plot(
-                    seeds.groupby("agents").turns.mean().round(), color=colours[arm], linewidth=1.2
-                )
+                # `archive` often coincides with `dedup`, which dashes let show.
+                style = {"dashes": (2, 2), "zorder": 3} if arm == "archive" else {}
+                means = seeds.groupby("agents").turns.mean().round()
+                axes.plot(means, color=colours[arm], linewidth=1.2, **style)
                 axes.plot(seeds.agents, seeds.turns, "o", color=colours[arm], markersize=2.5)
                 if setup == "published":
                     axes.plot(

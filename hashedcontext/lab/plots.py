@@ -33,10 +33,12 @@ def standard_figures(finding: Finding) -> Drawn:
     plan = finding.plan
     yield from _bounds(finding)
     tested = [name for claim in plan.hypotheses.values() for name in claim.metrics(plan.metrics)]
+    claimed = {claim.metrics(plan.metrics)[0] for claim in plan.hypotheses.values()}
     for name in tables.numeric_metrics(plan):
         values = {v for o in finding.outcomes if not o.control for v in o.column(name)}
-        varies = plan.metrics[name].kind == "measured" and values != {0}
-        if name in tested or not tested or varies:
+        wanted = name in tested or plan.metrics[name].kind == "measured"
+        # A constant says nothing, unless a claim is about it.
+        if not tested or name in claimed or (wanted and len(values) > 1):
             yield from _metric(finding, name)
     for name in plan.metrics_of("series"):
         yield from _series(finding, name)

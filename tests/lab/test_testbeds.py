@@ -104,7 +104,8 @@ def test_studies_on_request_wait_until_they_or_their_first_word_are_named(projec
         in findings.find(project.root, "live_b", "standard").shared_reason
     )
     assert not (project.root / "results/smoke").exists()
-    project.snakemake("live", "--config", "scale=smoke")
+    said = project.snakemake("live_b", "live", "--config", "scale=smoke")
+    assert said.count("Report: figures/smoke/report.html") == 1
     assert {study for study, _ in project.verdicts("smoke")} == {"live_a", "live_b"}
 
 

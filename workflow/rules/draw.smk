@@ -14,9 +14,9 @@ for target, studies in pipeline.targets.items():
         resources:
             bench=1,
         message:
-            "Drawing"
+            f"{target}: drawn with the others" if target in pipeline.idle else "Drawing"
         shell:
-            JOB + " conclude {params.words:q}"
+            "true" if target in pipeline.idle else JOB + " conclude {params.words:q}"
 
 
 rule figures:
