@@ -34,6 +34,7 @@ lint: $(READY)
 
 docs: $(READY)
 	$(BIN)/python -m hashedcontext.lab.reference docs
+	$(BIN)/python docs/fill.py
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header \

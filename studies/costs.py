@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -31,7 +30,7 @@ Row = dict[str, Any]
 
 
 def setup(replicate: Any) -> Iterator[str]:
-    folder = Path(os.environ["PREREG_SCRATCH"])
+    folder = replicate.scratch
     for entries in {cell["entries"] for cell in replicate.cells if "entries" in cell}:
         with Vault(folder / str(entries)) as filled:
             for start in range(0, entries, BATCH):
@@ -62,9 +61,7 @@ def sha256(trial: Any) -> Row:
 def vault(trial: Any) -> Row:
     """`get` asks for entries at random, and `put` stores new ones, each in a transaction of its own."""
     entries, rng, steps = trial.factors["entries"], Random(trial.seed), list[int]()
-    path = shutil.copy(
-        Path(trial.shared, str(entries)), Path(os.environ["PREREG_SCRATCH"], "vault.db")
-    )
+    path = shutil.copy(Path(trial.shared, str(entries)), trial.scratch / "vault.db")
     wanted = cycle([_digest(_entry(rng.randrange(entries))) for _ in range(SAMPLE)])
     fresh = map(_entry, count(entries))
     with Vault(path) as store:
@@ -84,7 +81,7 @@ def files(trial: Any) -> Row:
     """The preprint's look-up: the median, over files of its sizes."""
     texts = repositories.texts("flask", trial.corpus("flask"))
     sources = repositories.repository(texts, Tokens(trial.corpus("tokenizer")).count)
-    with Vault(Path(os.environ["PREREG_SCRATCH"], "vault.db")) as store:
+    with Vault(trial.scratch / "vault.db") as store:
         digests, times = [store.put(source.text.encode()) for source in sources], []
         for digest in Random(trial.seed).choices(digests, k=SAMPLE):
             start = time.perf_counter()
@@ -101,25 +98,14 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def append_only(trial: Any) -> Row:
-    return _growth(trial, "compaction")
-
-
-def a(trial: Any) -> Row:
-    return _growth(trial, "a")
-
-
-def b(trial: Any) -> Row:
-    return _growth(trial, "b")
-
-
-def _growth(trial: Any, arm: str) -> Row:
+def arm(trial: Any) -> Row:
     """A prompt that grows by `slope` tokens a turn makes the total grow as slope / 2 × turns²."""
     tokens, slopes, exponents = Tokens(trial.corpus("tokenizer")), [], []
     names = [f"{trial.factors['profile']}-{trial.seed}-{n}" for n in range(trial.factors["agents"])]
+    # With no context limit, the layout of `compaction` is append-only.
+    layout = "compaction" if trial.arm == "append_only" else trial.arm
     for _, recording in conversations.scripted(trial.corpus("flask"), tokens, names):
-        # With no context limit, the layout of `compaction` is append-only.
-        session = Renderer(tokens).session(recording, serving.layout(recording, arm), None)
+        session = Renderer(tokens).session(recording, serving.layout(recording, layout), None)
         sizes = [turn[-1].prompt for turn in session.turns[1:]]
         slopes.append(linear_regression(range(len(sizes)), sizes).slope)
         half = len(sizes) // 2

@@ -1,7 +1,6 @@
 """The preprint's fleet: scripted agents on real code, their prompts counted under each layout."""
 
 import json
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -16,31 +15,35 @@ from corpora.prompts import Message, PrefixCache, Tokens
 from hashedcontext import Context, HashedContextError, Vault
 
 MAX_VAULT_BYTES = 2**25
+MODES = {
+    "a": ("a", None),
+    "a_preprint": ("a", None),
+    "b_10": ("b", 10),
+    "b_5": ("b", 5),
+    "b_never": ("b", None),
+    "dedup": ("dedup", None),
+}
+"""Each arm's mode, and the most diffs before a rebase."""
 
 Rows = Iterator[dict[str, Any]]
 Layout = Callable[[list[Message]], list[Message]]
 """From a conversation so far to the prompt that is sent for it."""
 
 
-def setup(replicate: Any) -> Iterator[dict[str, str]]:
+def setup(replicate: Any) -> Iterator[str]:
     """Script each agent once, so that it behaves the same under every layout."""
-    tokens, scripts = Tokens(replicate.corpus("tokenizer")), {}
-    with tempfile.TemporaryDirectory() as folder:
-        for cell in replicate.cells:
-            projects = [
-                repositories.repository(files, tokens.count) for files in _projects(replicate, cell)
-            ]
-            path = Path(folder, cell["profile"])
-            with path.open("w") as file:
-                # `agents` is the fleet over three consecutive seeds, and each takes its third.
-                for number in range(replicate.seed % 3, cell["agents"], 3):
-                    name = f"{cell['profile']}-{replicate.seed}-{number}"
-                    print(
-                        json.dumps([name, agents.script(cell["profile"], projects, Random(name))]),
-                        file=file,
-                    )
-            scripts[cell["profile"]] = str(path)
-        yield scripts
+    tokens = Tokens(replicate.corpus("tokenizer"))
+    for cell in replicate.cells:
+        projects = [
+            repositories.repository(files, tokens.count) for files in _projects(replicate, cell)
+        ]
+        with (replicate.scratch / cell["profile"]).open("w") as file:
+            # `agents` is the fleet over three consecutive seeds, and each takes its third.
+            for number in range(replicate.seed % 3, cell["agents"], 3):
+                name = f"{cell['profile']}-{replicate.seed}-{number}"
+                script = agents.script(cell["profile"], projects, Random(name))
+                print(json.dumps([name, script]), file=file)
+    yield str(replicate.scratch)
 
 
 def append_only(trial: Any) -> Rows:
@@ -51,36 +54,14 @@ def compaction(trial: Any) -> Rows:
     return _fleet(trial, Compaction)
 
 
-def a(trial: Any) -> Rows:
-    return _library(trial, "a")
-
-
-def a_preprint(trial: Any) -> Rows:
-    return _library(trial, "a", then=current_turn_tail.trim)
-
-
-def b_10(trial: Any) -> Rows:
-    return _library(trial, "b", limit=10)
-
-
-def b_5(trial: Any) -> Rows:
-    return _library(trial, "b", limit=5)
-
-
-def b_never(trial: Any) -> Rows:
-    return _library(trial, "b")
-
-
-def dedup(trial: Any) -> Rows:
-    return _library(trial, "dedup")
-
-
-def _library(trial: Any, mode: str, limit: int | None = None, then: Layout = list) -> Rows:
-    with tempfile.TemporaryDirectory() as folder, Vault(Path(folder, "vault.db")) as vault:
+def arm(trial: Any) -> Rows:
+    mode, limit = MODES[trial.arm]
+    then: Layout = current_turn_tail.trim if trial.arm == "a_preprint" else list
+    with Vault(trial.scratch / "vault.db") as vault:
         limit = limit + 1 if limit and trial.fault == "rebase_late" else limit
         context = Context(mode, vault, max_diffs_before_rebase=limit)
         # Restored by a context that remembers nothing, and in Mode B from an empty vault.
-        reader = Context(mode, vault if mode == "a" else Vault(Path(folder, "empty.db")))
+        reader = Context(mode, vault if mode == "a" else Vault(trial.scratch / "empty.db"))
         fault = FAULTS.get(trial.fault, list)
 
         def layout(history: list[Message]) -> list[Message]:
@@ -109,7 +90,7 @@ def _fleet(
         path: text for project in _projects(trial, trial.factors) for path, text in project.items()
     }
     by_turn: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    with Path(trial.shared[trial.factors["profile"]]).open() as scripts:
+    with Path(trial.shared, trial.factors["profile"]).open() as scripts:
         for name, script in map(json.loads, scripts):
             layout, cache, last = new_layout(tokens), PrefixCache(tokens), 0
             history: list[Message] = []

@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import json
-import os
 import pickle
 import time
 from collections.abc import Awaitable, Callable, Iterator
@@ -44,7 +43,7 @@ def setup(replicate: Any) -> Iterator[dict[str, str]]:
             made = loads.preprints(
                 replicate.corpus("flask"), tokens, replicate.seed, clients, TURNS
             )
-        shared[load] = str(path := Path(os.environ["PREREG_SCRATCH"], load))
+        shared[load] = str(path := replicate.scratch / load)
         path.write_bytes(pickle.dumps(list(made)))
     with servers.engine() as url:
         yield shared | {"upstream": url}
@@ -60,22 +59,6 @@ def pass_through(trial: Any) -> Row:
         return _load(trial, server.url, suffix="/other") | {"memory": server.memory()}
 
 
-def a(trial: Any) -> Row:
-    return _rewriting(trial, "a")
-
-
-def b(trial: Any) -> Row:
-    return _rewriting(trial, "b")
-
-
-def dedup(trial: Any) -> Row:
-    return _rewriting(trial, "dedup")
-
-
-def archive(trial: Any) -> Row:
-    return _rewriting(trial, "archive")
-
-
 def edge(trial: Any) -> Row:
     return _load(trial, trial.shared["upstream"], "dedup", at_edge=True)
 
@@ -86,8 +69,9 @@ def headroom(trial: Any) -> Row:
         return _load(trial, server.url, tries=3) | {"memory": server.memory()}
 
 
-def _rewriting(trial: Any, mode: str) -> Row:
-    upstream = trial.shared["upstream"]
+def arm(trial: Any) -> Row:
+    """A gateway in the mode of that name."""
+    mode, upstream = trial.arm, trial.shared["upstream"]
     if trial.fault == "dead_upstream":
         with servers.engine() as upstream:
             pass

@@ -55,34 +55,6 @@ def setup(replicate: Any) -> Iterator[Endpoint]:
         yield client.endpoint
 
 
-def append_only(trial: Any) -> Iterator[Row]:
-    return _cases(trial, "append_only")
-
-
-def blind(trial: Any) -> Iterator[Row]:
-    return _cases(trial, "blind")
-
-
-def a(trial: Any) -> Iterator[Row]:
-    return _cases(trial, "a")
-
-
-def b5(trial: Any) -> Iterator[Row]:
-    return _cases(trial, "b5")
-
-
-def b10(trial: Any) -> Iterator[Row]:
-    return _cases(trial, "b10")
-
-
-def dedup(trial: Any) -> Iterator[Row]:
-    return _cases(trial, "dedup")
-
-
-def archive(trial: Any) -> Iterator[Row]:
-    return _cases(trial, "archive")
-
-
 class Layout:
     """What an arm sends."""
 
@@ -121,8 +93,8 @@ def _quizzes(scope: Any, cell: dict[str, Any], seed: object) -> dict[str, Quiz]:
     return {name: quizzes.quiz(large, small, Random(name)) for name in names}
 
 
-def _cases(trial: Any, arm: str) -> Iterator[Row]:
-    client, layout = Client(Endpoint(*trial.shared)), Layout(arm, trial.fault)
+def arm(trial: Any) -> Iterator[Row]:
+    client, layout = Client(Endpoint(*trial.shared)), Layout(trial.arm, trial.fault)
     ask = choose if trial.factors["asking"] == "choice" else converse
 
     def case(name: str, quiz: Quiz) -> Row:

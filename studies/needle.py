@@ -5,9 +5,7 @@ Each agent works for a while and reads all its files. Then the line changes, and
 
 import itertools
 import json
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
@@ -18,6 +16,7 @@ from hashedcontext.observation import digest_of
 
 Rows = Iterator[dict[str, Any]]
 UNSEEN = "\0"
+LOOKUPS = "_with_lookups"
 
 
 class Needle(NamedTuple):
@@ -26,32 +25,26 @@ class Needle(NamedTuple):
     text: str | None = None
 
 
-def append_only(trial: Any) -> Rows:
-    return _cases(trial, None)
-
-
-def a(trial: Any) -> Rows:
-    return _cases(trial, "a")
-
-
-def a_with_lookups(trial: Any) -> Rows:
-    return _cases(trial, "a", lookups=True)
-
-
-def b(trial: Any) -> Rows:
-    return _cases(trial, "b")
-
-
-def dedup(trial: Any) -> Rows:
-    return _cases(trial, "dedup")
-
-
-def archive(trial: Any) -> Rows:
-    return _cases(trial, "archive")
-
-
-def archive_with_lookups(trial: Any) -> Rows:
-    return _cases(trial, "archive", lookups=True)
+def arm(trial: Any) -> Rows:
+    mode = None if trial.arm == "append_only" else trial.arm.removesuffix(LOOKUPS)
+    files = repositories.texts("flask", trial.corpus("flask"))
+    project = repositories.repository(files, Tokens(trial.corpus("tokenizer")).count)
+    with Vault(trial.scratch / "vault.db") as vault:
+        # `cases` is the number over three consecutive seeds, and each takes its third.
+        for number in range(trial.seed % 3, trial.factors["cases"], 3):
+            rng = Random(name := f"{trial.seed}-{number}")
+            script = agents.script("realistic", [project], rng)
+            prompt, needle = _changed(script, files, rng, hidden=trial.fault == "hide")
+            if mode:
+                prompt = Context(mode, vault).compress({"messages": prompt})["messages"]
+            found = find(prompt, mode, vault if trial.arm.endswith(LOOKUPS) else Shut(prompt))
+            yield {
+                "item": name,
+                "file": found.path == needle.path,
+                "line": found.line == needle.line,
+                "text": found.text == needle.text,
+                "all_three": found == needle,
+            }
 
 
 class Shut(Vault):
@@ -86,31 +79,6 @@ def find(prompt: list[Message], mode: str | None, vault: Vault) -> Needle:
             lines = enumerate(zip(old.split("\n"), new.split("\n"), strict=True), 1)
             return next(Needle(path, number, now) for number, (was, now) in lines if was != now)
     return Needle()
-
-
-def _cases(trial: Any, mode: str | None, *, lookups: bool = False) -> Rows:
-    files = repositories.texts("flask", trial.corpus("flask"))
-    project = repositories.repository(files, Tokens(trial.corpus("tokenizer")).count)
-    with tempfile.TemporaryDirectory() as folder, Vault(Path(folder, "vault.db")) as vault:
-        # `cases` is the number over three consecutive seeds, and each takes its third.
-        for number in range(trial.seed % 3, trial.factors["cases"], 3):
-            rng = Random(name := f"{trial.seed}-{number}")
-            script = agents.script("realistic", [project], rng)
-            history, needle = _changed(script, files, rng, hidden=trial.fault == "hide")
-            prompt = (
-                Context(mode, vault).compress({"messages": history})["messages"]
-                if mode
-                else history
-            )
-            found = find(prompt, mode, vault if lookups else Shut(prompt))
-            hits = dict(
-                zip(
-                    ("file", "line", "text"),
-                    (x == y for x, y in zip(found, needle, strict=True)),
-                    strict=True,
-                )
-            )
-            yield {"item": name, **hits, "all_three": found == needle}
 
 
 def _changed(

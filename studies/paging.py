@@ -3,7 +3,6 @@
 vLLM's environment has no HashedContext, so each arm imports its own system.
 """
 
-import os
 import pickle
 from array import array
 from collections.abc import Iterator
@@ -18,7 +17,7 @@ Row = dict[str, Any]
 def setup(replicate: Any) -> Iterator[str]:
     from studies.simulator.schedules import schedule
 
-    folder = Path(os.environ["PREREG_SCRATCH"])
+    folder = replicate.scratch
     for cell in replicate.cells:
         with (folder / cell["load"]).open("wb") as file:
             for step in schedule(replicate, cell, BLOCK):

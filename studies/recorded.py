@@ -1,10 +1,8 @@
 """Real agents' conversations, sent again under each layout to a model of their provider's cache."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 from baselines.masking import Hindsight, Sliding
@@ -97,35 +95,20 @@ def no_observations(trial: Any) -> Rows:
     return _replays(trial, lambda _: layout)
 
 
-def headroom_lossless(trial: Any) -> Rows:
-    return _peer(trial, "headroom", lossless=True)
-
-
-def headroom(trial: Any) -> Rows:
-    return _peer(trial, "headroom", lossless=False)
-
-
-def distil_lossless(trial: Any) -> Rows:
-    return _peer(trial, "distil", lossless=True)
-
-
-def distil(trial: Any) -> Rows:
-    return _peer(trial, "distil", lossless=False)
-
-
-def _peer(trial: Any, name: str, *, lossless: bool) -> Rows:
-    with Peer(name, lossless=lossless) as peer:
+def arm(trial: Any) -> Rows:
+    """A peer, named as `headroom` or `headroom_lossless`."""
+    name, _, lossless = trial.arm.partition("_")
+    with Peer(name, lossless=bool(lossless)) as peer:
         yield from _replays(trial, lambda _: peer, None if lossless else Rule())
 
 
 def _library(trial: Any, mode: str, rule: Rule | None = None, **settings: Any) -> Rows:
     every, checks = int(os.environ["RESTORE_EVERY"]), {"restored": 0, "unrestored": 0}
-    with tempfile.TemporaryDirectory() as folder, Vault(Path(folder, "vault.db")) as vault:
+    with Vault(trial.scratch / "vault.db") as vault:
         context = Context(mode, vault, **settings)
         # `b` and `dedup` must restore from the prompt alone.
-        reader = Context(
-            mode, vault if mode in ("a", "archive") else Vault(Path(folder, "empty.db")), **settings
-        )
+        known = vault if mode in ("a", "archive") else Vault(trial.scratch / "empty.db")
+        reader = Context(mode, known, **settings)
         requests = 0
 
         def layout(request: Request) -> Request:

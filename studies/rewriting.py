@@ -1,10 +1,8 @@
 """What compressing costs: a conversation's next turn beside parsing it, and its first sight."""
 
 import json
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 from random import Random
 from statistics import median
 from typing import Any
@@ -16,7 +14,7 @@ from hashedcontext import Context, Vault
 from hashedcontext.modes.runs import Hashes
 from hashedcontext.wire import FORMATS, Request
 
-__all__ = ["a", "archive", "b", "dedup", "headroom", "parse_and_dump", "setup"]
+__all__ = ["arm", "headroom", "parse_and_dump", "setup"]
 
 TURNS = 20
 Row = dict[str, Any]
@@ -28,22 +26,6 @@ def parse_and_dump(trial: Any) -> Row:
     }
 
 
-def a(trial: Any) -> Row:
-    return _library(trial, "a")
-
-
-def b(trial: Any) -> Row:
-    return _library(trial, "b")
-
-
-def dedup(trial: Any) -> Row:
-    return _library(trial, "dedup")
-
-
-def archive(trial: Any) -> Row:
-    return _library(trial, "archive")
-
-
 def headroom(trial: Any) -> Row:
     from baselines.middleware import Peer
 
@@ -52,7 +34,7 @@ def headroom(trial: Any) -> Row:
     return {"seconds": median(seconds[1:])}
 
 
-def _library(trial: Any, mode: str) -> Row:
+def arm(trial: Any) -> Row:
     """Each request is parsed afresh, so no string's hash is known from the turn before."""
     seconds, indexed, hashes = [], list[int](), Hashes.of
 
@@ -60,14 +42,10 @@ def _library(trial: Any, mode: str) -> Row:
         indexed[-1] += len(lines.text)
         return hashes(lines)
 
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Vault(Path(folder, "vault.db")) as vault,
-        mock.patch.object(Hashes, "of", counting),
-    ):
-        context = Context(mode, vault)
+    with Vault(trial.scratch / "vault.db") as vault, mock.patch.object(Hashes, "of", counting):
+        context = Context(trial.arm, vault)
         for request in map(json.loads, _bodies(trial)):
-            context = Context(mode, vault) if trial.fault == "forget" else context
+            context = Context(trial.arm, vault) if trial.fault == "forget" else context
             indexed.append(0)
             seconds.append(_timed(context.compress, request))
     later = slice(1 if seconds[1:] else 0, None)

@@ -32,7 +32,7 @@ Row = dict[str, Any]
 
 def setup(replicate: Any) -> Iterator[str]:
     """Each arm's prompts do not depend on the load, so they are made once."""
-    folder, tokens = Path(os.environ["PREREG_SCRATCH"]), Tokens(replicate.corpus("tokenizer"))
+    folder, tokens = replicate.scratch, Tokens(replicate.corpus("tokenizer"))
     for cell in {(cell["setup"]["name"], cell["load"]): cell for cell in replicate.cells}.values():
         recordings = list(workload(replicate, tokens, cell["load"], int(os.environ["SESSIONS"])))
         renderer, settings = Renderer(tokens), cell["setup"]
@@ -67,26 +67,6 @@ def layout(recording: Recording, arm: str, whole_tail: bool = True) -> Layout:
     context, key = Context(arm, Forgetful(), rewrite_thinking=True), recording.format.KEY
     then: Layout = current_turn_tail.trim if arm == "a" and not whole_tail else list
     return lambda history: then(context.compress({"model": "m", key: history})[key])
-
-
-def compaction(trial: Any) -> Row:
-    return _serve(trial, "compaction")
-
-
-def a(trial: Any) -> Row:
-    return _serve(trial, "a")
-
-
-def b(trial: Any) -> Row:
-    return _serve(trial, "b")
-
-
-def dedup(trial: Any) -> Row:
-    return _serve(trial, "dedup")
-
-
-def archive(trial: Any) -> Row:
-    return _serve(trial, "archive")
 
 
 class Audited(Cache):
@@ -131,9 +111,9 @@ class Hasty(Engine):
             request.finished -= 0.1
 
 
-def _serve(trial: Any, arm: str) -> Row:
+def arm(trial: Any) -> Row:
     cell, machine = trial.factors, Machine.of(trial.factors["setup"])
-    sessions: list[Session] = pickle.loads(_path(Path(trial.shared), cell, arm).read_bytes())
+    sessions: list[Session] = pickle.loads(_path(Path(trial.shared), cell, trial.arm).read_bytes())
     kind = {"false_hit": Credulous, "leak": Leaking}.get(trial.fault, Audited)
     options = {"enabled": cell["cache"], "tail_first": cell["setup"]["tail_first"]}
     caches = [kind(machine.blocks, machine.block, **options) for _ in range(cell["gpus"])]

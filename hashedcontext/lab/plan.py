@@ -141,7 +141,7 @@ Requirements = Annotated[list[Text] | str | None, BeforeValidator(_requirements)
 
 
 class Arm(Keys):
-    """One thing compared. Without a `command`, it is the function of the same name in `code`."""
+    """One thing compared. Without a `command`, it is the function of its name in `code`, or else `arm`."""
 
     command: Text | None = Field(
         None,
@@ -395,7 +395,7 @@ class Plan(Keys):
     note: Text | None = Field(None, description='Printed on every figure, such as "simulated".')
     code: Text | None = Field(
         None,
-        description="The Python file or package with one function an arm, and an optional `setup`.",
+        description="The Python file or package with the arms' functions, and an optional `setup`.",
     )
     requires: Requirements = Field(
         None,

@@ -61,7 +61,7 @@ def missing_code(root: Path, file: PlanFile) -> Iterator[str]:
     source = plans[0].code
     defined = code.names_defined(root / source) if source else None
     for name, arm in (plans[0].arms | plans[1].arms).items():
-        if not arm.command and defined is not None and name not in defined:
+        if not arm.command and defined is not None and not {name, "arm"} & defined:
             yield f'arm "{name}" would crash: {source} has no such function. {suggest(name, sorted(defined))}'
         for script in re.findall(
             r"(?<![\w$/.-])\w[\w.-]*(?:/[\w.-]+)+\.(?:sh|py|js|R)\b", arm.command or ""

@@ -1,10 +1,10 @@
 """`report.html`: one page that needs no network and runs no script."""
 
-import base64
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 import yaml
@@ -49,6 +49,11 @@ def page(shelf: str, parts: list[Part], errors: list[str]) -> str:
     return _templates().get_template("report.html").render(shelf=shelf, parts=parts, errors=errors)
 
 
+def _data_url(svg: bytes) -> str:
+    """For an attribute in single quotes. It is a quarter shorter than Base64, and git can pack it."""
+    return "data:image/svg+xml," + quote(svg, safe=' "=/:;,()')
+
+
 @cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -61,7 +66,7 @@ def _templates() -> jinja2.Environment:
     environment.globals |= {"tables": tables, "describe": seal.describe, "MAX_ROWS": MAX_ROWS}
     environment.filters |= {
         "show": show,
-        "base64": lambda data: base64.b64encode(data).decode(),
+        "data_url": _data_url,
         "when": lambda time: f"{time[:10]} {time[11:19]} UTC",
     }
     return environment

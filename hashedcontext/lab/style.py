@@ -1,6 +1,5 @@
-"""How every figure looks, and how it is saved so that the same data gives the same bytes."""
+"""How every figure looks, and is laid out so that the same data gives the same bytes."""
 
-import io
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
@@ -11,6 +10,8 @@ import matplotlib.style
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
+from hashedcontext.lab import vector
+
 # Okabe and Ito's palette, which the commonest kinds of colour blindness leave distinct.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999933")
 MARKERS = "osD^vP"
@@ -20,10 +21,13 @@ SETTINGS: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.titlesize": 9,
     "figure.constrained_layout.use": True,
+    # The first comes with Matplotlib. A browser that lacks it takes the second, which is as wide.
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "font.size": 9,
     "grid.color": "#E4E4E4",
     "legend.frameon": False,
     "pdf.fonttype": 42,
+    "svg.fonttype": "none",
     "svg.hashsalt": "prereg",
     # Layout measures text as it would be rastered, and hinting makes that narrower than in SVG.
     "text.hinting": "none",
@@ -72,11 +76,4 @@ def render(figure: Figure, marks: list[str]) -> dict[str, bytes]:
         axes.set_in_layout(True)
     box = figure.get_tightbbox().padded(0.05).frozen()
     box.set_points(box.get_points().round(2))
-    files = {}
-    for suffix, undated in (("svg", "Date"), ("pdf", "CreationDate")):
-        buffer = io.BytesIO()
-        figure.savefig(
-            buffer, format=suffix, bbox_inches=box, metadata={undated: None, "Creator": None}
-        )
-        files[suffix] = buffer.getvalue()
-    return files
+    return {"svg": vector.svg(figure, box), "pdf": vector.pdf(figure, box)}

@@ -39,6 +39,13 @@ class _Scope:
         self.invocation: int = order["invocation"]
         self._corpora: dict[str, str] = order["corpora"]
 
+    @property
+    def scratch(self) -> Path:
+        """An empty folder of its own, which is removed afterwards."""
+        from pathlib import Path
+
+        return Path(os.environ["PREREG_SCRATCH"])
+
     def corpus(self, name: str) -> Path:
         """The read-only file or folder of a corpus that the plan declares."""
         from pathlib import Path
@@ -72,6 +79,7 @@ class Trial(_Scope):
 
     def __init__(self, order: dict[str, Any]) -> None:
         super().__init__(order)
+        self.arm: str = order["arm"]
         self.factors: dict[str, Any] = order["factors"]
         self.fault: str | None = order["fault"]
         self.shared: Any = order["shared"]
@@ -114,8 +122,10 @@ def move_to_core(number: int) -> None:
 
 
 def run_function(order: dict[str, Any]) -> dict[str, Any]:
-    function = getattr(load(order), order["arm"], None)
-    if not callable(function):
+    module = load(order)
+    found = (getattr(module, name, None) for name in (order["arm"], "arm"))
+    function = next(filter(callable, found), None)
+    if function is None:
         raise Misreported(f'{order["code"]} has no function "{order["arm"]}". Define it.')
     wall, cpu = time.perf_counter(), cpu_seconds()
     given = function(Trial(order))

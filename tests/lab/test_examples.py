@@ -1,9 +1,12 @@
 """The three worked examples, as the manual runs them."""
 
+import os
+import re
 import shutil
+import subprocess
 
 import pytest
-from projects import REPOSITORY, Project
+from projects import BIN, REPOSITORY, Project
 
 
 @pytest.fixture
@@ -20,8 +23,20 @@ def run(project, study):
     return {name: row for (_, name), row in project.verdicts().items()}
 
 
-def test_a_python_timing(new):
-    assert run(new, "sorting")["twice_as_fast"]["pairs"] == 9
+def test_the_tutorial_as_it_is_printed(tmp_path):
+    page = (REPOSITORY / "docs" / "studies.md").read_text()
+    commands, paper = (re.search(f"```{kind}\n(.*?)```", page, re.S)[1] for kind in ("sh", "latex"))
+    path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(
+        ["sh", "-ec", commands], cwd=tmp_path, env=os.environ | {"PATH": path}, check=True
+    )
+    project = Project(tmp_path / "my-study")
+    assert project.verdicts()["sorting", "twice_as_fast"]["pairs"] == 9
+    assert project.verdicts("pilot")["sorting", "twice_as_fast"]["p"] is None
+    macros = (project.root / "figures" / "standard" / "macros.tex").read_text()
+    quoted, files = re.findall(r"\\result((?:{\w+})+)", paper), re.findall("{(figures/.*)}", paper)
+    assert quoted and all(f"\\defineresult{name}" in macros for name in quoted)
+    assert files and all(list(project.root.glob(f"{file}.*")) for file in files)
 
 
 @pytest.mark.skipif(not shutil.which("xz"), reason="xz is not installed")

@@ -44,6 +44,20 @@ def test_every_trial_has_its_own_process_and_scratch_folder(project):
     assert {o.whole["seen"] for o in finding.outcomes} == {0}
 
 
+def test_one_function_serves_the_arms_that_have_none(project):
+    source = """
+        import math as fast
+        def arm(trial):
+            (trial.scratch / "note").write_text(trial.arm)
+            return {"x": sum(file.stat().st_size for file in trial.scratch.iterdir())}
+        def slow(trial):
+            return {"x": 0}
+    """
+    finding = project.try_out(source, arms=["fast", "slow", "slower"])
+    assert values(finding) == {"fast": 4, "slow": 0, "slower": 6}
+    assert "would crash" not in project.command("prereg", "check")
+
+
 def test_the_order_is_seeded_and_independent_of_the_plans():
     def order(arms, *replicate):
         plan = Plan.model_validate(PLAN | {"arms": arms, "factors": {"n": [1, 2, 3, 4]}})

@@ -1,0 +1,51 @@
+"""A figure as SVG and as PDF: small enough to commit, and the same bytes on every processor.
+
+Logarithms and matrix products differ in their last bits between processors, and Matplotlib writes
+up to ten decimals. So coordinates are rounded on the way out.
+"""
+
+import io
+import re
+from typing import Any
+from unittest import mock
+
+from matplotlib.backends import backend_pdf
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
+
+# Sums of round lengths often fall exactly between two roundings, where the last bit would decide.
+OFF_TIES = 3e-9
+TAG = re.compile(r"<[^<>]*>")
+COORDINATES = re.compile(r'( (?:d|x|y|width|height)="|translate\(|rotate\()([^")]*)')
+
+
+def svg(figure: Figure, box: Bbox) -> bytes:
+    text = _saved(figure, box, "svg", "Date").decode()
+    text = re.sub(r"<!DOCTYPE[^>]*>|<metadata>.*?</metadata>", "", text, count=2, flags=re.DOTALL)
+    # Matplotlib names every group by its kind and number, and nothing refers to those names.
+    text = re.sub(r'<g id="(?:line2d|text|patch|[xy]tick)_\d+">', "<g>", text)
+    text = TAG.sub(lambda tag: COORDINATES.sub(_shorter, tag[0]), text)
+    return re.sub(r">\s*\n\s*<", "><", text).encode()
+
+
+def pdf(figure: Figure, box: Bbox) -> bytes:
+    write = backend_pdf.pdfRepr
+
+    def rounding(value: Any) -> Any:
+        return write(round(value + OFF_TIES, 4) if isinstance(value, float) else value)
+
+    with mock.patch.object(backend_pdf, "pdfRepr", rounding):
+        return _saved(figure, box, "pdf", "CreationDate")
+
+
+def _saved(figure: Figure, box: Bbox, suffix: str, date: str) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=suffix, bbox_inches=box, metadata={date: None, "Creator": None})
+    return buffer.getvalue()
+
+
+def _shorter(found: re.Match[str]) -> str:
+    def rounded(number: re.Match[str]) -> str:
+        return f"{round(float(number[0]) + OFF_TIES, 2) + 0:.10g}"
+
+    return found[1] + re.sub(r"-?\d+(?:\.\d+)?(?:e-?\d+)?", rounded, " ".join(found[2].split()))

@@ -1,0 +1,3 @@
+format: 1
+corpora:
+  words: {path: corpora/words.txt, licence: CC0-1.0}

@@ -1,0 +1,44 @@
+"""What an earlier release stored opens whole. Each folder here is one format version: never edit it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from projects import Project
+
+from hashedcontext import Context, Prices, Vault
+from hashedcontext.lab.draw import draw
+
+VERSIONS = sorted(Path(__file__).parent.glob("[0-9]*"))
+
+
+@pytest.fixture(params=VERSIONS, ids=lambda folder: folder.name)
+def stored(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path / "stored")
+
+
+def test_the_logbook_gives_the_verdicts_that_it_gave(stored):
+    project = Project(stored / "project")
+    assert "(4 in all)" in project.command("prereg", "verify")
+    assert draw(project.root, "standard") == []
+    now, then = project.verdicts(), json.loads((stored / "verdicts.json").read_text())
+    assert len(now) == len(then)
+    for row in then:
+        assert {key: now[row["study"], row["hypothesis"]][key] for key in row} == pytest.approx(row)
+
+
+def test_the_plan_and_its_code_still_run_and_add_to_the_logbook(stored):
+    finding = Project(stored / "project").measure()
+    assert (finding.runs, finding.problems) == (2, [])
+    assert {v.hypothesis: v.verdict for v in finding.verdicts} == finding.others[0]["verdicts"]
+
+
+def test_the_vault_restores_what_each_mode_sent(stored):
+    original, *others = map(json.loads, (stored / "requests.jsonl").read_text().splitlines())
+    with Vault(stored / "vault.db") as vault:
+        assert (vault.stats().entries, vault.verify()) == (3, [])
+        assert vault.get("40aff2e9") == bytes(range(256))
+        for sent in others:
+            context = Context(sent["mode"], vault, prices=Prices(1, 1))
+            assert context.restore(sent["request"]) == original["request"] != sent["request"]
