@@ -13,6 +13,8 @@ from hashedcontext.lab.study import Settings, Study
 def main(config: str, job: str, *arguments: str) -> None:
     die_with_parent()
     root, settings = Path.cwd(), Settings.parse(json.loads(config))
+    if job == "conclude" and not arguments:
+        return  # Another target does its work.
     if job in ("conclude", "redraw"):
         # Imported here, so that the many small jobs do not pay for Matplotlib.
         from hashedcontext.lab import conclusion

@@ -23,7 +23,7 @@ JOB = 'exec "$PREREG_PYTHON" -P -m hashedcontext.lab.jobs "$PREREG_CONFIG"'
 class Pipeline:
     """The project in the working directory, under the settings given after `--config`."""
 
-    def __init__(self, config: dict[str, Any], asked: Collection[str], *, main: bool) -> None:
+    def __init__(self, config: dict[str, Any], *, main: bool) -> None:
         self._root = Path.cwd()
         try:
             settings = Settings.parse(config)
@@ -42,14 +42,15 @@ class Pipeline:
         waiting = [name for name, s in self._studies.items() if s.plan.on_request and not s.testbed]
         self.targets = {"run": [name for name in names if name not in waiting], **_named(names)}
         """The studies that each target measures."""
-        # Drawing covers every study, so of several targets one does the work of all.
-        together = sorted(self.targets.keys() & set(asked), key=lambda name: (name != "run", name))
-        self.idle = together[1:]
-        for target in self.idle:
-            both = self.targets[together[0]] + self.targets[target]
-            self.targets |= {together[0]: sorted(set(both)), target: []}
         if main:
             self._start_afresh()
+
+    def duty(self, target: str, asked: Collection[str]) -> list[str]:
+        """A target and its studies. Drawing covers every study, so of several one does it all."""
+        together = self.targets.keys() & {target, *asked}
+        if target != min(together, key=lambda name: (name != "run", name)):
+            return []
+        return [target, *sorted({study for name in together for study in self.targets[name]})]
 
     def receipts(self, checkpoint: Any, names: list[str]) -> list[str]:
         """What must exist before drawing. Each study's is known once its inputs are listed."""

@@ -50,7 +50,7 @@ def page(shelf: str, parts: list[Part], errors: list[str]) -> str:
 
 
 def _data_url(svg: bytes) -> str:
-    """For an attribute in single quotes. It is a quarter shorter than Base64, and git can pack it."""
+    """For an attribute in single quotes. It is a sixth shorter than Base64, and git can pack it."""
     return "data:image/svg+xml," + quote(svg, safe=' "=/:;,()')
 
 

@@ -128,7 +128,7 @@ def run_function(order: dict[str, Any]) -> dict[str, Any]:
     if function is None:
         raise Misreported(f'{order["code"]} has no function "{order["arm"]}". Define it.')
     wall, cpu = time.perf_counter(), cpu_seconds()
-    given = function(Trial(order))
+    given: Any = function(Trial(order))
     rows = []
     if hasattr(given, "__next__") or isinstance(given, (list, tuple)):
         for row in given:

@@ -6,6 +6,7 @@ up to ten decimals. So coordinates are rounded on the way out.
 
 import io
 import re
+from collections.abc import Callable
 from typing import Any
 from unittest import mock
 
@@ -29,7 +30,7 @@ def svg(figure: Figure, box: Bbox) -> bytes:
 
 
 def pdf(figure: Figure, box: Bbox) -> bytes:
-    write = backend_pdf.pdfRepr
+    write: Callable[[Any], bytes] = backend_pdf.pdfRepr
 
     def rounding(value: Any) -> Any:
         return write(round(value + OFF_TIES, 4) if isinstance(value, float) else value)

@@ -25,7 +25,8 @@ def test_the_logbook_gives_the_verdicts_that_it_gave(stored):
     now, then = project.verdicts(), json.loads((stored / "verdicts.json").read_text())
     assert len(now) == len(then)
     for row in then:
-        assert {key: now[row["study"], row["hypothesis"]][key] for key in row} == pytest.approx(row)
+        for key, value in row.items():
+            assert now[row["study"], row["hypothesis"]][key] == pytest.approx(value)
 
 
 def test_the_plan_and_its_code_still_run_and_add_to_the_logbook(stored):

@@ -166,7 +166,9 @@ def test_a_package_comes_through_npm(tmp_path, server, monkeypatch):
 
 
 def test_a_data_set_comes_through_datasets(project, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    # Not the variable, which is read on import and would keep every later test offline.
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("datasets.config.HF_HUB_OFFLINE", True)
     project.write("table/train.csv", "text,label\nyes,1\nno,0\n")
     source = Corpus(dataset="table", split="train")
     folder = corpus.obtain(project.root, "data", source, corpus.pin(project.root, "data", source))

@@ -1,22 +1,27 @@
+def duty(target):
+    """Called late, since Snakemake reads these rules before it knows what was asked for."""
+    return pipeline.duty(target, workflow.dag_settings.targets)
+
+
 # The targets declare no output. If they did, asking for figures would measure, and a non-zero
 # exit would delete the report that explains it.
-for target, studies in pipeline.targets.items():
+for target in pipeline.targets:
 
     rule:
         name:
             target
         input:
-            pipeline.listings(studies),
-            lambda _, studies=studies: pipeline.receipts(checkpoints._prepare, studies),
+            lambda _, target=target: pipeline.listings(duty(target)[1:]),
+            lambda _, target=target: pipeline.receipts(checkpoints._prepare, duty(target)[1:]),
         params:
-            words=[target, *studies],
+            words=lambda _, target=target: duty(target),
         localrule: True
         resources:
             bench=1,
         message:
-            f"{target}: drawn with the others" if target in pipeline.idle else "Drawing"
+            "Drawing"
         shell:
-            "true" if target in pipeline.idle else JOB + " conclude {params.words:q}"
+            JOB + " conclude {params.words:q}"
 
 
 rule figures:
