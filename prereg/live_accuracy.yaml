@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../docs/plan.schema.json
 format: 1
 question: Does a real model answer as well from each mode's prompt as from the whole history?
-note: Measured on a CPU, with vLLM and SmolLM2-135M, by forced choice, on 30 miniature cases. No GPU was measured.
+note: Measured on a CPU, with vLLM and SmolLM2-135M, by forced choice, on 24 miniature cases. No GPU was measured.
 code: studies/live_accuracy.py
 on_request: true
 requires: baselines/vllm_cpu.sh
@@ -22,7 +22,7 @@ factors:
       template: chatml
       # Without AVX-512, bfloat16 is four times slower.
       flags: --dtype float32 --enforce-eager --max-model-len 8192
-  cases: 10
+  cases: 8
   tokens: 200
   asking: choice
   at_once: 1
