@@ -14,6 +14,8 @@ from hashedcontext.lab.records import own_exhibits
 from hashedcontext.lab.report import Exhibit
 from hashedcontext.lab.typeset import Table, slug
 
+SUMMARY = "The median over replicates of each trial's total, or the mean of its rate."
+
 Made = tuple[str, dict[str, bytes] | Table, str]
 
 
@@ -97,7 +99,7 @@ def _standard(finding: Finding, replaced: set[str]) -> Iterator[Made]:
             tables.hypotheses(finding),
             "Each estimate, and its interval with the coverage.",
         ),
-        ("summary", tables.summary(finding), "The median over replicates of each trial's total."),
+        ("summary", tables.summary(finding), SUMMARY),
     ):
         if table.rows and name not in replaced:
             yield name, table, caption

@@ -154,10 +154,12 @@ class Pairing:
         }
 
     def _total(self, claim: Hypothesis, sides: list[Side]) -> Value:
-        groups: dict[tuple[int, int], list[list[Value]]] = defaultdict(list)
+        groups: dict[tuple[int, int, int], list[list[Value]]] = defaultdict(list)
         for side in sides:
             for outcome in self._trials[side]:
-                groups[side[1], outcome.seed].append(self._sums(claim, outcome))
+                # A rate counts every invocation, since their median would hide what is rare.
+                apart = outcome.invocation if self._is_binary(claim) else 0
+                groups[side[1], outcome.seed, apart].append(self._sums(claim, outcome))
         medians = [[median(list(c)) for c in zip(*rows, strict=True)] for rows in groups.values()]
         return _quotient([sum(column) for column in zip(*medians, strict=True)])
 

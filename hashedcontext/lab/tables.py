@@ -98,6 +98,10 @@ def hypotheses(finding: Finding) -> Table:
 
 
 def summary(finding: Finding) -> Table:
+    def typical(name: str, trials: dict[tuple[int, int], float] | None) -> float | None:
+        middle = statistics.fmean if name in plan.metrics_of("binary") else statistics.median
+        return middle(trials.values()) if trials else None
+
     plan = finding.plan
     found = {name: values for name in numeric_metrics(plan) if (values := totals(finding, name))}
     factors = list(dict.fromkeys(name for grid in plan.factors for name in grid))
@@ -105,11 +109,9 @@ def summary(finding: Finding) -> Table:
     for index, cell in enumerate(plan.cells):
         levels = [level_label(cell[name]) if name in cell else "" for name in factors]
         for arm in plan.arms:
-            trials = [values.get((index, arm)) for values in found.values()]
-            if any(trials):
-                rows.append(
-                    [*levels, arm, *(statistics.median(t.values()) if t else None for t in trials)]
-                )
+            trials = {name: values.get((index, arm)) for name, values in found.items()}
+            if any(trials.values()):
+                rows.append([*levels, arm, *(typical(name, t) for name, t in trials.items())])
     return Table([*factors, "arm", *(metric_label(plan, name) for name in found)], rows)
 
 

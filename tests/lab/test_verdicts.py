@@ -160,6 +160,16 @@ def test_a_total_divides_after_summing_and_has_no_test():
     )
 
 
+@pytest.mark.parametrize("as_items", [False, True])
+def test_a_total_rate_keeps_what_happened_in_one_invocation_of_three(as_items):
+    def values(trial, _):
+        rare = int(trial.invocation == 2)
+        return {"item": [f"{trial.seed}-{trial.invocation}"], "x": [rare]} if as_items else rare
+
+    rate = one(values, claim(arm="a", below=0.05, pairs="none"), "binary")
+    assert (rate.estimate, rate.verdict) == (1 / 3, "refuted")
+
+
 def test_division_by_zero_is_infinite_or_wins_nothing():
     assert one(lambda t, _: int(t.arm == "a"), claim(above=1)).verdict == "confirmed"
     nothing = one(lambda *_: 0, claim(above=1))
