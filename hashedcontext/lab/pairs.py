@@ -3,6 +3,7 @@
 import math
 import zlib
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeVar
@@ -154,14 +155,14 @@ class Pairing:
         }
 
     def _total(self, claim: Hypothesis, sides: list[Side]) -> Value:
-        groups: dict[tuple[int, int, int], list[list[Value]]] = defaultdict(list)
+        groups: dict[tuple[int, int], list[list[Value]]] = defaultdict(list)
         for side in sides:
             for outcome in self._trials[side]:
-                # A rate counts every invocation, since their median would hide what is rare.
-                apart = outcome.invocation if self._is_binary(claim) else 0
-                groups[side[1], outcome.seed, apart].append(self._sums(claim, outcome))
-        medians = [[median(list(c)) for c in zip(*rows, strict=True)] for rows in groups.values()]
-        return _quotient([sum(column) for column in zip(*medians, strict=True)])
+                groups[side[1], outcome.seed].append(self._sums(claim, outcome))
+        # A rate counts every invocation, since their median would hide what is rare.
+        merge: Callable[[list[Value]], Value] = sum if self._is_binary(claim) else median
+        seeds = [[merge(list(c)) for c in zip(*rows, strict=True)] for rows in groups.values()]
+        return _quotient([sum(column) for column in zip(*seeds, strict=True)])
 
     def _sums(self, claim: Hypothesis, outcome: Outcome) -> list[Value]:
         """A trial's numerator and any denominator. That of a rate is the number of items."""

@@ -121,14 +121,19 @@ def move_to_core(number: int) -> None:
         os.sched_setaffinity(0, allowed)
 
 
+def function_of(module: object, order: dict[str, Any]) -> Callable[[Trial], Any]:
+    """The function of the arm's name, or else `arm`."""
+    for name in (order["arm"], "arm"):
+        function: Callable[[Trial], Any] | None = getattr(module, name, None)
+        if callable(function):
+            return function
+    raise Misreported(f'{order["code"]} has no function "{order["arm"]}". Define it.')
+
+
 def run_function(order: dict[str, Any]) -> dict[str, Any]:
-    module = load(order)
-    found = (getattr(module, name, None) for name in (order["arm"], "arm"))
-    function = next(filter(callable, found), None)
-    if function is None:
-        raise Misreported(f'{order["code"]} has no function "{order["arm"]}". Define it.')
+    function = function_of(load(order), order)
     wall, cpu = time.perf_counter(), cpu_seconds()
-    given: Any = function(Trial(order))
+    given = function(Trial(order))
     rows = []
     if hasattr(given, "__next__") or isinstance(given, (list, tuple)):
         for row in given:

@@ -62,6 +62,8 @@ def test_every_study_gets_its_files_and_users_text_stays_text(measured):
     page = (folder / "report.html").read_text()
     assert "<script" not in page and "<b>#1" not in page
     assert not re.search(r"""(src|href)=["']?\w*:?//""", page)
+    # The figures within it name their XML namespaces, which nothing fetches.
+    assert "://" not in re.sub(r'xmlns(:xlink)?="http://www\.w3\.org/[\w/]+"', "", page)
     assert "invocations of one seed vary by" in page
     assert "Simulated" in (folder / "race" / "cost.svg").read_text()
     assert r"\<b\>" in (folder / "claims.md").read_text()

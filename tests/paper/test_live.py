@@ -37,8 +37,8 @@ def study(paths, tmp_path, monkeypatch):
             shared = trial.plain(next(steps := module.setup(scope)))
 
             def run(arm, fault=None, **more):
-                given = {"arm": arm, "factors": cell | more, "fault": fault, "shared": shared}
-                rows = (getattr(module, arm, None) or module.arm)(trial.Trial(order | given))
+                given = dict(order, arm=arm, factors=cell | more, fault=fault, shared=shared)
+                rows = trial.function_of(module, given)(trial.Trial(given))
                 return [rows] if isinstance(rows, dict) else list(rows)
 
             def tripped(arm, rows):
