@@ -26,6 +26,7 @@ def figures(records: Any) -> dict[str, Any]:
             f"The chance that {n} cases confirm a claim that is true, at Holm's strictest level. "
             "The last row is a normal approximation.",
         ),
+        "wall_seconds": None,
         **{
             kind: (
                 figure,

@@ -32,6 +32,13 @@ def figures(records: Any) -> dict[str, Any]:
             f"The bill of each of {what}, against append-only's. Areas go by append-only's bill, "
             "and the dashed line is the pool.",
         ),
+        "bill": (
+            by_arm(bills, records.colours),
+            f"The bill against append-only's, over {what}. A diamond is the pool, a dot the median "
+            "conversation, and a bar the middle half of them.",
+        ),
+        # Sums by seed say little of these, and the tables have them.
+        **dict.fromkeys(["dearer", "lookups", "modelled"]),
     }
 
 
@@ -74,6 +81,25 @@ def by_agent(plain: pd.DataFrame, bills: pd.DataFrame) -> pd.DataFrame:
     table["Modelled"] = (counts.modelled / counts.usage).map(_change)
     table["Estimated"] = (counts.estimated / sums.append_only).map(_change)
     return table
+
+
+def by_arm(bills: pd.DataFrame, colours: dict[str, str]) -> Figure:
+    pools = (bills.sum() / bills.append_only.sum()).drop("append_only").round(4).sort_values()
+    figure = Figure((5.5, 0.7 + 0.22 * len(pools)))
+    axes = figure.subplots()
+    axes.axvline(1, color="#555555", linewidth=0.8)
+    for row, (arm, pool) in enumerate(pools.items()):
+        low, middle, high = (bills[arm] / bills.append_only).quantile([0.25, 0.5, 0.75]).round(4)
+        axes.plot([low, high], [row, row], color=colours[arm], alpha=0.45, linewidth=3)
+        axes.plot(middle, row, "o", color=colours[arm], markersize=4)
+        axes.plot(pool, row, "D", color=colours[arm], markeredgecolor="black", markersize=5.5)
+    axes.set_yticks(range(len(pools)), pools.index)
+    axes.set(xscale="log", xlabel="Bill ÷ append-only's", ylim=(len(pools) - 0.5, -0.5))
+    axes.set_xticks([0.5, 0.75, 1, 1.5, 2])
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter("")
+    axes.grid(axis="x", linewidth=0.6)
+    return figure
 
 
 def by_length(turns: pd.Series, bills: pd.DataFrame, colours: dict[str, str]) -> Figure:

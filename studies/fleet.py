@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -15,6 +16,7 @@ from corpora.prompts import Message, PrefixCache, Tokens
 from hashedcontext import Context, HashedContextError, Vault
 
 MAX_VAULT_BYTES = 2**25
+CONTROL_AGENTS = 30
 MODES = {
     "a": ("a", None),
     "a_preprint": ("a", None),
@@ -91,7 +93,9 @@ def _fleet(
     }
     by_turn: dict[int, list[tuple[int, int]]] = defaultdict(list)
     with Path(trial.shared, trial.factors["profile"]).open() as scripts:
-        for name, script in map(json.loads, scripts):
+        # A control has only to trip, so it need not play thousands.
+        played = islice(scripts, CONTROL_AGENTS if trial.fault else None)
+        for name, script in map(json.loads, played):
             layout, cache, last = new_layout(tokens), PrefixCache(tokens), 0
             history: list[Message] = []
             counts: Counter[str] = Counter()

@@ -10,13 +10,12 @@ from hashedcontext.lab import claims, findings, plots, report, style, tables
 from hashedcontext.lab.errors import PreregError
 from hashedcontext.lab.files import locked, remove
 from hashedcontext.lab.findings import Finding
-from hashedcontext.lab.records import own_exhibits
+from hashedcontext.lab.palette import Looks, Palette
+from hashedcontext.lab.records import Made, own_exhibits
 from hashedcontext.lab.report import Exhibit
 from hashedcontext.lab.typeset import Table, slug
 
 SUMMARY = "The median over replicates of each trial's total, or the mean of its rate."
-
-Made = tuple[str, dict[str, bytes] | Table, str]
 
 
 def draw(root: Path, shelf: str, each: Callable[[Finding], None] = lambda _: None) -> list[str]:
@@ -49,8 +48,9 @@ def _draw_into(folder: Path, root: Path, shelf: str, each: Callable[[Finding], N
             except PreregError as error:
                 unreadable.append(str(error))
 
+    palette = Palette(root)
     for finding in readable():
-        exhibits, failures = _exhibits(folder, root, finding)
+        exhibits, failures = _exhibits(folder, root, finding, palette)
         errors += failures
         parts.append(report.part(finding, exhibits, failures))
         verdicts += [finding.as_json(verdict) for verdict in finding.verdicts]
@@ -64,17 +64,20 @@ def _draw_into(folder: Path, root: Path, shelf: str, each: Callable[[Finding], N
     return unreadable + errors
 
 
-def _exhibits(folder: Path, root: Path, finding: Finding) -> tuple[list[Exhibit], list[str]]:
-    own, errors = [], []
+def _exhibits(
+    folder: Path, root: Path, finding: Finding, palette: Palette
+) -> tuple[list[Exhibit], list[str]]:
+    own, errors = {}, []
     with style.house_style():
         try:
-            own = own_exhibits(root, finding)
+            own = own_exhibits(root, finding, palette)
         except PreregError as error:
             errors.append(str(error))
     exhibits: list[Exhibit] = []
     taken: dict[bool, set[str]] = {True: set(), False: set()}
     with style.house_style():
-        for name, made, caption in [*own, *_standard(finding, {name for name, _, _ in own})]:
+        standard = _standard(finding, palette.looks(finding.plan.arms), set(own))
+        for name, made, caption in [*filter(None, own.values()), *standard]:
             file = f"{finding.title}/{slug(name, taken[isinstance(made, Table)])}"
             if isinstance(made, Table):
                 marked = " ".join(filter(None, [caption, *(f"[{mark}]" for mark in finding.marks)]))
@@ -89,8 +92,8 @@ def _exhibits(folder: Path, root: Path, finding: Finding) -> tuple[list[Exhibit]
     return exhibits, errors
 
 
-def _standard(finding: Finding, replaced: set[str]) -> Iterator[Made]:
-    for name, figure, caption in plots.standard_figures(finding):
+def _standard(finding: Finding, looks: Looks, replaced: set[str]) -> Iterator[Made]:
+    for name, figure, caption in plots.standard_figures(finding, looks, replaced):
         if name not in replaced:
             yield name, style.render(figure, finding.marks), caption
     for name, table, caption in (

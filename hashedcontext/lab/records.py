@@ -13,6 +13,7 @@ from hashedcontext.lab import findings, style
 from hashedcontext.lab.errors import PreregError
 from hashedcontext.lab.findings import Finding
 from hashedcontext.lab.outcomes import Outcome
+from hashedcontext.lab.palette import Palette
 from hashedcontext.lab.plan import flatten, level_label
 from hashedcontext.lab.provenance import scrub
 from hashedcontext.lab.trial import cause_of
@@ -21,14 +22,19 @@ from hashedcontext.lab.typeset import Table
 if TYPE_CHECKING:
     import pandas as pd
 
+Made = tuple[str, dict[str, bytes] | Table, str]
+"""A name, a rendered figure or a table, and a caption."""
+
 
 class Records:
     """The run that the figures show, without its controls and its crashed or skipped trials."""
 
-    def __init__(self, root: Path, finding: Finding) -> None:
-        self._root, self._finding = root, finding
+    def __init__(self, root: Path, finding: Finding, palette: Palette) -> None:
+        self._root, self._finding, self._palette = root, finding, palette
         self.scale: str = finding.shelf
-        self.colours: dict[str, str] = style.colours(finding.plan.arms)
+        self.colours: dict[str, str] = {
+            arm: look["color"] for arm, look in palette.looks(finding.plan.arms).items()
+        }
         """Each arm's colour, in the plan's order."""
 
     @cached_property
@@ -74,7 +80,7 @@ class Records:
         """Another study's records at this scale, or `study@testbed`'s, if it has measured anything."""
         study, _, testbed = name.partition("@")
         other = findings.find(self._root, study, self.scale, testbed)
-        return Records(self._root, other) if other and other.measured else None
+        return Records(self._root, other, self._palette) if other and other.measured else None
 
     def _outcomes(self) -> Iterator[tuple[dict[str, Any], Outcome]]:
         for outcome in self._finding.outcomes:
@@ -87,13 +93,13 @@ class Records:
                 yield keys | levels, outcome
 
 
-def own_exhibits(root: Path, finding: Finding) -> list[tuple[str, dict[str, bytes] | Table, str]]:
-    """Each of the study's own figures, rendered, and tables, with its name and caption."""
+def own_exhibits(root: Path, finding: Finding, palette: Palette) -> dict[str, Made | None]:
+    """The study's own figures and tables by name; None withdraws a standard one."""
     path = root / "analysis" / f"{finding.study}.py"
     # An analysis is written for a sound run, and would only fail again on what a crash left.
     crashed = any(outcome.status == "crashed" for outcome in finding.outcomes)
     if not path.is_file() or not finding.measured or crashed:
-        return []
+        return {}
     if str(root) not in sys.path:
         sys.path.insert(0, str(root))
     sys.dont_write_bytecode = True
@@ -102,12 +108,15 @@ def own_exhibits(root: Path, finding: Finding) -> list[tuple[str, dict[str, byte
     sys.modules[module.__name__] = module
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
-        made = module.figures(Records(root, finding))
+        made = module.figures(Records(root, finding, palette))
         if not isinstance(made, Mapping):
             raise TypeError(
                 "figures(records) must return a mapping from names to figures and tables"
             )
-        return [_exhibit(str(name), value, finding) for name, value in made.items()]
+        return {
+            str(name): None if value is None else _exhibit(str(name), value, finding)
+            for name, value in made.items()
+        }
     except (Exception, SystemExit) as error:
         cause = scrub(cause_of(error, str(root)), {"": root})
         place = "" if cause.startswith("analysis/") else f"analysis/{path.name}: "
@@ -116,7 +125,7 @@ def own_exhibits(root: Path, finding: Finding) -> list[tuple[str, dict[str, byte
         ) from None
 
 
-def _exhibit(name: str, value: Any, finding: Finding) -> tuple[str, dict[str, bytes] | Table, str]:
+def _exhibit(name: str, value: Any, finding: Finding) -> Made:
     import pandas as pd
 
     made, caption = value if isinstance(value, tuple) else (value, "")

@@ -2,7 +2,7 @@
 
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,10 +13,10 @@ from matplotlib.rcsetup import cycler
 from hashedcontext.lab import vector
 
 # Okabe and Ito's palette, which the commonest kinds of colour blindness leave distinct.
-PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999933")
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999933")
 MARKERS = "osD^vP"
 SETTINGS: dict[Any, Any] = {
-    "axes.prop_cycle": cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 9,
@@ -40,10 +40,6 @@ def house_style() -> Iterator[None]:
     with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
-
-
-def colours(arms: Iterable[str]) -> dict[str, str]:
-    return {arm: PALETTE[index % len(PALETTE)] for index, arm in enumerate(arms)}
 
 
 def plain(text: str, width: int = 0) -> str:

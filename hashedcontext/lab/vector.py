@@ -18,6 +18,8 @@ from matplotlib.transforms import Bbox
 OFF_TIES = 3e-9
 TAG = re.compile(r"<[^<>]*>")
 COORDINATES = re.compile(r'( (?:d|x|y|width|height)="|translate\(|rotate\()([^")]*)')
+UNTURNED = re.compile(r' transform="rotate\(0 [^)]*\)"')
+STYLE = re.compile(r' style="([^"]*)"')
 
 
 def svg(figure: Figure, box: Bbox) -> bytes:
@@ -26,7 +28,8 @@ def svg(figure: Figure, box: Bbox) -> bytes:
     # Matplotlib names every group by its kind and number, and nothing refers to those names.
     text = re.sub(r'<g id="(?:line2d|text|patch|[xy]tick)_\d+">', "<g>", text)
     text = TAG.sub(lambda tag: COORDINATES.sub(_shorter, tag[0]), text)
-    return re.sub(r">\s*\n\s*<", "><", text).encode()
+    text = TAG.sub(lambda tag: UNTURNED.sub("", tag[0]), text)
+    return _with_classes(re.sub(r">\s*\n\s*<", "><", text)).encode()
 
 
 def pdf(figure: Figure, box: Bbox) -> bytes:
@@ -43,6 +46,19 @@ def _saved(figure: Figure, box: Bbox, suffix: str, date: str) -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format=suffix, bbox_inches=box, metadata={date: None, "Creator": None})
     return buffer.getvalue()
+
+
+def _with_classes(text: str) -> str:
+    """Each style is written once, and not on every dot."""
+    classes: dict[str, str] = {}
+
+    def named(found: re.Match[str]) -> str:
+        name = classes.setdefault(found[1], f"s{len(classes)}")
+        return f' class="{name}"'
+
+    text = TAG.sub(lambda tag: STYLE.sub(named, tag[0]), text)
+    rules = "".join(f".{name}{{{style}}}" for style, name in classes.items())
+    return text.replace("</style>", f"{rules}</style>", 1)
 
 
 def _shorter(found: re.Match[str]) -> str:

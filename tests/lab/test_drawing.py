@@ -5,10 +5,11 @@ import shutil
 import subprocess
 
 import pytest
-from projects import PLAN
+from projects import BARE, PLAN
 
-from hashedcontext.lab import findings, plots, style
+from hashedcontext.lab import findings, panels, plots, style
 from hashedcontext.lab.draw import draw
+from hashedcontext.lab.palette import Palette
 
 NAME = "50%_faster & <b>#1</b> $x^$"
 ARM = "=cmd|a_b"
@@ -25,7 +26,7 @@ def figures(records):
     figure.subplots().plot(records.trials.cost, color=records.colours["slow"])
     assert records.study("absent") is None
     table = records.study("race").trials.groupby("arm").cost.max()
-    return {"../own": (figure, "Mine <i>."), "summary": table}
+    return {"../own": (figure, "Mine <i>."), "summary": table, "curve": None}
 """
 
 
@@ -95,6 +96,7 @@ def test_a_study_adds_its_own_and_a_broken_analysis_spares_the_rest(measured):
     folder = measured.root / "figures" / "standard" / "race"
     assert (folder / "summary.csv").read_text() == f"arm,cost\n'{ARM},1\nslow,225\n"
     assert "Simulated" in (folder / "own.svg").read_text()
+    assert (folder / "cost.svg").exists() and not (folder / "curve.svg").exists()
     measured.write("analysis/race.py", "def figures(records):\n    return records.trials['nope']")
     (error,) = draw(measured.root, "standard")
     assert error.startswith("analysis/race.py:2: KeyError")
@@ -114,14 +116,15 @@ def test_a_full_disk_leaves_no_half_written_entry(project, monkeypatch):
 
 
 def test_many_points_are_summarised():
-    assert len(plots.thinned(range(1000))) == 1000
-    assert plots.thinned(range(100_001)) == list(range(0, 100_001, 1000))
+    assert len(panels.thinned(range(1000))) == 1000
+    assert panels.thinned(range(100_001)) == list(range(0, 100_001, 1000))
 
 
 def test_no_text_of_a_figure_is_cut_off(measured):
     finding = findings.find(measured.root, "race", "standard")
+    looks = Palette(measured.root).looks(finding.plan.arms)
     with style.house_style():
-        for _, figure, _ in plots.standard_figures(finding):
+        for _, figure, _ in plots.standard_figures(finding, looks):
             svg = style.render(figure, finding.marks)["svg"].decode()
             width = float(re.search(r'width="([\d.]+)pt"', svg)[1]) / 72
             texts = [text for axes in figure.axes for text in (*axes.texts, axes.yaxis.label)]
@@ -129,3 +132,19 @@ def test_no_text_of_a_figure_is_cut_off(measured):
                 text.get_window_extent() for text in (*texts, *figure.texts) if text.get_text()
             ]
             assert (max(b.x1 for b in boxes) - min(b.x0 for b in boxes)) / figure.dpi < width
+
+
+def test_an_arm_looks_the_same_in_every_study_and_unlike_those_beside_it(project):
+    plans = {"one": ["x", "y"], "two": ["z", "y"], "three": ["z", "x", "w"]}
+    for name, arms in plans.items():
+        project.study(name, "def arm(trial): pass", **BARE | {"arms": arms})
+        project.seal(name)
+    palette = Palette(project.root)
+    seen = {}
+    for arms in plans.values():
+        looks = palette.looks(arms)
+        assert len({look["color"] for look in looks.values()}) == len(arms)
+        assert all(seen.setdefault(arm, look) == look for arm, look in looks.items())
+    assert seen["w"] == seen["y"]
+    draft = palette.looks(["w", "y", "new"])
+    assert len({look["color"] for look in draft.values()}) == 3 and draft["w"] == seen["w"]
