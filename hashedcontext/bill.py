@@ -13,8 +13,8 @@ class Prices:
     Only their proportions steer `archive`. By default writing costs what plain input does.
     """
 
-    input: float = 1.0
-    cached: float = 0.1
+    input: float
+    cached: float
     write: float | None = None
 
     def __post_init__(self) -> None:
@@ -29,6 +29,9 @@ class Prices:
     @property
     def fresh(self) -> float:
         return self.input if self.write is None else self.write
+
+
+USUAL_PRICES = Prices(1.0, 0.1)
 
 
 class Block(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hashedcontext.bill import Prices
+from hashedcontext.bill import USUAL_PRICES, Prices
 from hashedcontext.errors import HashedContextError, VaultError
 from hashedcontext.settings import Settings
 from hashedcontext.vault import Forgetful, Vault
@@ -169,27 +169,16 @@ def prune(
 
 def _prices(text: str | None) -> Prices:
     if text is None:
-        return Prices()
-    parts = [part.strip().rpartition("=") for part in text.split(",")]
+        return USUAL_PRICES
     try:
-        numbers = [float(value.strip().lstrip("$")) for _, _, value in parts]
-        names = [
-            name.strip() or field
-            for (name, _, _), field in zip(parts, ("input", "cached", "write"), strict=False)
-        ]
-        given = dict(zip(names, numbers, strict=True))
-        valid = len(given) == len(parts) and {"input", "cached"} <= given.keys() <= {
-            "input",
-            "cached",
-            "write",
-        }
+        numbers = [float(part.strip().lstrip("$")) for part in text.split(",")]
     except ValueError:
-        valid = False
-    if not valid:
+        numbers = []
+    if len(numbers) not in (2, 3):
         raise ValueError(
             f"--prices cannot be {text!r}. Give input and cached, and perhaps write: 3,0.3,3.75."
         )
-    return Prices(**given)
+    return Prices(*numbers)
 
 
 def _existing(path: Path | None) -> Vault:

@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from hashedcontext import markers
-from hashedcontext.bill import Prices
+from hashedcontext.bill import USUAL_PRICES, Prices
 from hashedcontext.errors import AmbiguousDigest, MissingDigest
 from hashedcontext.modes import Mode
 from hashedcontext.modes.archive import Archive
@@ -43,7 +43,7 @@ class Context:
         vault: Vault | None = None,
         *,
         max_diffs_before_rebase: int | None = 10,
-        prices: Prices = Prices(),  # noqa: B008 (It is frozen.)
+        prices: Prices = USUAL_PRICES,
         rewrite_thinking: bool = False,
         tools: Entries | None = None,
     ) -> None:
@@ -121,8 +121,13 @@ def _plain(request: Request) -> Request:
     for index, item in enumerate(items):
         if type(item) is not dict:
             items[index] = _dumped(item)
-        elif type(blocks := item.get("content")) is list and blocks and type(blocks[0]) is not dict:
-            items[index] = {**item, "content": list(map(_dumped, blocks))}
+            continue
+        for name in ("content", "tool_calls"):
+            if type(parts := item.get(name)) is list:
+                for part in parts:  # Not `any`, whose generator would cost more than the search.
+                    if type(part) is not dict:
+                        items[index] = {**items[index], name: list(map(_dumped, parts))}
+                        break
     return {**request, key: items}
 
 

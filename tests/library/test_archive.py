@@ -25,7 +25,7 @@ def by_turn(context, steps=STEPS):
     return [archived(context.compress(request(*steps[:n]))) for n in range(len(steps) + 1)]
 
 
-def bill(layout, format, prices=Prices(), steps=STEPS):  # noqa: B008
+def bill(layout, format, prices=Prices(1, 0.1), steps=STEPS):  # noqa: B008
     body = request(*steps, format=format)
     (recording,) = recordings(
         [{**body, "messages": [*body["messages"], {"role": "assistant", "content": "Done"}]}]

@@ -195,7 +195,7 @@ def test_quoting_hidden_text_costs_a_turn(quoted, lookups):
     free = Replay(recording, Context("archive").compress, len).run()
     bill = replay.run()
     assert replay.lookups == bill.requests - free.requests == lookups
-    assert (bill.cost(Prices()) > free.cost(Prices())) == bool(lookups)
+    assert (bill.cost(Prices(1, 0.1)) > free.cost(Prices(1, 0.1))) == bool(lookups)
 
 
 @real

@@ -272,11 +272,19 @@ def test_the_sdks_own_objects_are_read_as_their_dicts():
     from anthropic.types import ToolUseBlock
     from openai.types.chat import ChatCompletionMessage
 
-    for format, typed in {
-        "chat": lambda reply: ChatCompletionMessage(**reply),
-        "messages": lambda reply: reply | {"content": [ToolUseBlock(**reply["content"][0])]},
-    }.items():
+    said = {"type": "text", "text": "I will read it."}
+    for format, typed in (
+        ("chat", lambda reply: ChatCompletionMessage(**reply)),
+        ("chat", lambda reply: reply | {"tool_calls": ChatCompletionMessage(**reply).tool_calls}),
+        (
+            "messages",
+            lambda reply: reply | {"content": [said, ToolUseBlock(**reply["content"][1])]},
+        ),
+    ):
         body = request(read("a.py", SOURCE), read("a.py", SOURCE), format=format)
+        for reply in body["messages"]:
+            if format == "messages" and reply["role"] == "assistant":
+                reply["content"].insert(0, said)
         held = [typed(m) if m["role"] == "assistant" else m for m in body["messages"]]
         assert (
             Context("b").compress(body | {"messages": held}) == Context("b").compress(body) != body
