@@ -7,7 +7,7 @@ from rich.text import Text
 
 from hashedcontext.lab import corpus, findings, planfile, provenance, seal, terminal
 from hashedcontext.lab.code import code_of
-from hashedcontext.lab.errors import PreregError
+from hashedcontext.lab.errors import PreregError, listed
 from hashedcontext.lab.files import read_json
 from hashedcontext.lab.logbook import RESTORE, Entry, Logbook
 from hashedcontext.lab.scales import RECORDED, place, recorded_plans
@@ -34,12 +34,11 @@ def status(root: Path, study: str) -> list[Text | str]:
         finding = findings.find(root, study, scale, testbed)
         if not (entry and finding and finding.run):
             continue
-        now, then = code_of(root, plan).files, finding.run["code"]
-        changed = [name for name in then | now if then.get(name) != now.get(name)]
+        changed = code_of(root, plan).changed_since(finding.run["code"])
         changed += ["the plan"] if finding.run["plan_entry"] != entry.digest else []
         state = "not run" if not finding.run["measured"] else "stale" if changed else "run"
         states.append(f"{state} at {place(testbed, scale)}")
-        since = f"; changed since: {', '.join(changed)}" if changed else ""
+        since = f"; changed since: {listed(changed, 6)}" if changed else ""
         lines += [
             f" {place(testbed, scale)}, {finding.run['time'][:10]}{since}",
             *terminal.verdict_lines(finding),

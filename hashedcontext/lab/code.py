@@ -1,4 +1,4 @@
-"""A study's code: the plan's `code`, the project files that it imports, and those its commands name."""
+"""A study's code: the plan's `code`, and the project files that it or its commands import or name."""
 
 import ast
 import glob
@@ -14,6 +14,9 @@ from hashedcontext.lab.plan import Plan
 
 # Drawing and the framework cannot change a measurement, and the rest is output.
 NEVER = ("analysis/", "hashedcontext/lab/", "results/", "figures/", "logbook/", "prereg/", ".venv/")
+# A program or table that code names by its path. Other kinds of file may be its output.
+NAMED = (".py", ".sh", ".toml")
+COMPILED = (".c", ".cpp", ".h", ".pyx", ".pxi", ".rs")
 WRITES = (">", ">>", "-o", "--output", "tee", "touch")
 
 
@@ -27,6 +30,11 @@ class Code:
     def digest(self) -> str:
         return digest_of_value(self.files)
 
+    def changed_since(self, files: dict[str, str]) -> list[str]:
+        """A compiled module differs with every compiler, so its sources speak for it."""
+        differing = (name for name in files | self.files if files.get(name) != self.files.get(name))
+        return [name for name in differing if not name.endswith(".so")]
+
 
 def code_of(root: Path, plan: Plan) -> Code:
     pending = list(_entry_points(root, plan))
@@ -39,11 +47,18 @@ def code_of(root: Path, plan: Plan) -> Code:
         if name in files or name.startswith(NEVER):
             continue
         files[name] = digest_of_path(path)
+        pending += _compiled_from(root, path) if path.suffix == ".so" else ()
+        called = set()
         for node in ast.walk(_tree(path)) if path.suffix == ".py" else ():
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                pending += _imported(node, path, [root, path.parent, *beside])
-            elif isinstance(node, ast.Attribute) and node.attr == "config":
-                reads_config = True
+            match node:
+                case ast.Import() | ast.ImportFrom():
+                    pending += _imported(node, path, [root, path.parent, *beside])
+                case ast.Constant(value=str(text)) if text.endswith(NAMED):
+                    pending += [*_named(root, text), *_named(path.parent, text)]
+                case ast.Call(func=function):
+                    called.add(function)
+                case ast.Attribute(attr="config") if node not in called:
+                    reads_config = True
     return Code(dict(sorted(files.items())), reads_config)
 
 
@@ -124,6 +139,16 @@ def _module(base: Path, parts: tuple[str, ...]) -> Iterator[Path]:
         compiled = path.parent.glob(f"{glob.escape(path.name)}.*so")
         candidates = (path / "__init__.py", Path(f"{path}.py"), *compiled)
         yield from (file for file in candidates if file.is_file())
+
+
+def _compiled_from(root: Path, module: Path) -> Iterator[Path]:
+    """The sources of `NAME.*.so`: `NAME.pyx` or `NAME.c` beside it, or the project's folder `NAME`."""
+    name = module.name.partition(".")[0]
+    yield from _named(module.parent, f"{name}.pyx")
+    if not module.with_name(f"{name}.pyx").exists():
+        yield from _named(module.parent, f"{name}.c")
+    if (root / name).is_dir():
+        yield from (file for file in files_in(root / name) if file.suffix in COMPILED)
 
 
 def _tree(path: Path) -> ast.Module:

@@ -8,10 +8,10 @@ import matplotlib
 
 from hashedcontext.lab import claims, findings, plots, report, style, tables
 from hashedcontext.lab.errors import PreregError
+from hashedcontext.lab.exhibits import Made, own_exhibits
 from hashedcontext.lab.files import locked, remove
 from hashedcontext.lab.findings import Finding
 from hashedcontext.lab.palette import Looks, Palette
-from hashedcontext.lab.records import Made, own_exhibits
 from hashedcontext.lab.report import Exhibit
 from hashedcontext.lab.typeset import Table, slug
 

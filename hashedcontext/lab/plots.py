@@ -20,6 +20,7 @@ from hashedcontext.lab.plan import Plan, cell_label
 from hashedcontext.lab.style import plain, rounded
 
 DOTS: dict[str, Any] = {"linestyle": "", "markersize": 4.5, "alpha": 0.75, "markeredgewidth": 0}
+SMALL_DOTS: dict[str, Any] = DOTS | {"markersize": 3.5, "alpha": 0.55}
 
 
 def standard_figures(finding: Finding, looks: Looks, without: Container[str] = ()) -> Drawn:
@@ -120,7 +121,7 @@ def _curves(
         ]
         dots = [(x, y) for x, ys in points for y in thinned(ys, share)]
         if dots:
-            axes.plot(*zip(*dots, strict=True), **DOTS | {"markersize": 3.5, "alpha": 0.55}, **look)
+            axes.plot(*zip(*dots, strict=True), **SMALL_DOTS, **look)
             medians = [(x, rounded(float(np.median(ys)))) for x, ys in points]
             axes.plot(*zip(*medians, strict=True), color=look["color"], linewidth=1.2)
     scale(axes, "x", [plan.cells[cell][sweep] for cell in cells])
@@ -192,11 +193,11 @@ def _share_scale(grid: list[Axes]) -> None:
     tops = [max(map(abs, panel), default=0) for panel in values]
     alike = max(tops) < 10 * min(filter(None, tops), default=1)
     for axes, own in zip(grid, values, strict=True):
-        if alike and axes is not grid[0]:
-            axes.sharey(grid[0])
-        else:
-            scale(axes, "y", [y for panel in values for y in panel] if alike else own)
-    grid[0].autoscale_view()
+        scale(axes, "y", [y for panel in values for y in panel] if alike else own)
+    if alike:
+        ends = [rounded(end) for axes in grid for end in axes.get_ylim()]
+        for axes in grid:
+            axes.set_ylim(min(ends), max(ends))
 
 
 def _legend(figure: Figure, looks: Looks, arms: set[str]) -> None:

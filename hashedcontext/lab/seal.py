@@ -7,7 +7,7 @@ from typing import Any
 
 from hashedcontext.lab import corpus
 from hashedcontext.lab.errors import PreregError, Unavailable
-from hashedcontext.lab.files import digest_of_value
+from hashedcontext.lab.files import digest_of_value, read_json
 from hashedcontext.lab.logbook import Entry, Logbook, now
 from hashedcontext.lab.planfile import PlanFile
 from hashedcontext.lab.power import refuse_hopeless
@@ -42,15 +42,20 @@ def amend(root: Path, file: PlanFile, why: str) -> Entry:
     runs = [run for scale in logbook.scales(file.study) for run in logbook.runs(file.study, scale)]
     # The finished replicates of an interrupted run are data too.
     unrecorded = (
-        any(root.glob(f"results/{scale}/{file.study}{testbed}/*/*/*/*.json"))
+        not _is_recorded(root, replicate.parents[1] / "receipt.json")
         for scale in RECORDED
         for testbed in ("", "@*")
+        for replicate in root.glob(f"results/{scale}/{file.study}{testbed}/*/*/*/*.json")
     )
-    after_data = any(run["measured"] for run in runs) or (not runs and any(unrecorded))
+    after_data = any(run["measured"] for run in runs) or any(unrecorded)
     # Stored, since runs that git ignores would be forgotten in a clone.
     return logbook.write(
         fields | {"why": why.strip(), "changes": changed, "after_data": after_data}
     )
+
+
+def _is_recorded(root: Path, receipt: Path) -> bool:
+    return receipt.exists() and (root / read_json(receipt)["entry"]).exists()
 
 
 def in_force(root: Path, file: PlanFile) -> Entry | None:
