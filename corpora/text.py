@@ -3,7 +3,6 @@
 Peers' own environments import this, so it loads nothing but Python's own modules until it must.
 """
 
-import os
 from array import array
 from pathlib import Path
 from random import Random
@@ -13,9 +12,10 @@ SPARE = 2**17
 """Elements beyond the largest size, from which studies take what they append or insert."""
 
 
-def share_text(replicate: Any) -> dict[str, str]:
-    """A study's `setup`, where `size` counts bytes."""
-    return {"text": _keep("text", _sources(replicate, _largest(replicate)))}
+def share_text(replicate: Any, size: int = 0) -> dict[str, str]:
+    """A study's `setup`, where `size` counts bytes. By default it is the cells' largest."""
+    data = _sources(replicate, size or _largest(replicate))
+    return {"text": _keep(replicate.scratch / "text", data)}
 
 
 def share_ids(replicate: Any) -> dict[str, str]:
@@ -26,7 +26,7 @@ def share_ids(replicate: Any) -> dict[str, str]:
     found = Tokens(replicate.corpus("tokenizer")).ids(_sources(replicate, 5 * wanted).decode())
     if len(found) < wanted:
         raise ValueError(f"The text gives {len(found):,} tokens, and {wanted:,} are needed.")
-    return {"ids": _keep("ids", found.tobytes())}
+    return {"ids": _keep(replicate.scratch / "ids", found.tobytes())}
 
 
 def text(trial: Any, size: int, start: int = 0) -> bytes:
@@ -54,8 +54,7 @@ def _sources(replicate: Any, size: int) -> bytes:
     raise ValueError(f"The corpus has {len(found):,} bytes of text, and {size:,} are needed.")
 
 
-def _keep(name: str, data: bytes) -> str:
-    path = Path(os.environ["PREREG_SCRATCH"], name)
+def _keep(path: Path, data: bytes) -> str:
     path.write_bytes(data)
     return str(path)
 

@@ -15,6 +15,7 @@ metrics:
   nodes_a_fork: exact
   bytes_a_fork: {kind: exact, unit: B}
   rope_over_flat: exact
+  runs: exact
 guards:
   logarithmic: {arm: hashrope, holds: nodes_a_fork <= 1.5 * log2(size)}
 controls:
@@ -51,18 +52,18 @@ hypotheses:
     below: 2
     pairs: replicates
   small_forks:
-    claim: A fork of 2 MB takes under 4 KB (12 KB over the three seeds).
-    metric: bytes_a_fork
+    claim: A fork of 2 MB takes under 4 KB, in the mean of the seeds.
+    metric: bytes_a_fork / runs
     where: {workload: append, size: 2_000_000}
     arm: hashrope
-    below: 12_000
+    below: 4000
     pairs: none
   compact:
-    claim: A rope of 2 MB takes under 1.25 times its flat size (3.75 over the three seeds).
-    metric: rope_over_flat
+    claim: A rope of 2 MB takes under 1.25 times its flat size, in the mean of the seeds.
+    metric: rope_over_flat / runs
     where: {workload: append, size: 2_000_000}
     arm: hashrope
-    below: 3.75
+    below: 1.25
     pairs: none
 
 scales:

@@ -6,10 +6,11 @@ code: studies/endurance.py
 arms: [gateway]
 corpora: [sympy]
 factors: {streams: 20, megabytes: 0}
-# A soak takes minutes, so each seed runs once. The claims are about totals over the three.
+# A soak takes minutes, so each seed runs once. The claims are about the mean of the three.
 design: {invocations: 1}
 
 metrics:
+  runs: exact
   failed: exact
   largest: {kind: exact, unit: B}
   memory: {kind: measured, unit: B}
@@ -23,25 +24,25 @@ controls:
 
 hypotheses:
   many_streams:
-    claim: 500 streams at once fit in 300 MB (900 over the three seeds).
-    metric: memory
+    claim: 500 streams at once fit in 300 MB, in the mean of the seeds.
+    metric: memory / runs
     where: {streams: 500}
     arm: gateway
-    below: 900_000_000
+    below: 300_000_000
     pairs: none
   no_long_stall:
-    claim: A 30 MB request delays no other stream's event by 0.15 s (0.45 over the three seeds).
-    metric: stall
+    claim: The longest that a 30 MB request delays another stream's event is under 0.15 s, in the mean of the seeds.
+    metric: stall / runs
     where: {megabytes: 30}
     arm: gateway
-    below: 0.45
+    below: 0.15
     pairs: none
   flat_memory:
-    claim: Memory in the last quarter of 100,000 requests is within 5% of the third's (3.15 over the three seeds).
-    metric: growth
+    claim: Memory in the last quarter of 100,000 requests is within 5% of the third's, in the mean of the seeds.
+    metric: growth / runs
     where: {requests: 100_000}
     arm: gateway
-    below: 3.15
+    below: 1.05
     pairs: none
 
 scales:

@@ -7,6 +7,8 @@ note: Scripted agents. Counted with SmolLM2's tokenizer; the preprint counted wi
 code: studies/fleet.py
 arms: [append_only, compaction, a, a_preprint, b_10, b_5, b_never, dedup]
 corpora: [tokenizer, flask, werkzeug]
+# Every metric is exact, and a second invocation would only repeat the first.
+design: {invocations: 1}
 
 # `agents` is the number over the three seeds, in the preprint's shares of 40, 40 and 20%.
 factors:
@@ -43,12 +45,17 @@ scales:
     factors:
       - {profile: [paper, realistic], agents: 6, projects: flask}
       - {profile: runaway, agents: 3, projects: flask}
-  paper:
+  paper: &paper
     corpora: [tokenizer, flask, express, zod, axios]
-    design: {invocations: 1}
     factors:
       - {profile: [paper, realistic], agents: 8000, projects: flask express zod axios}
       - {profile: runaway, agents: 4000, projects: flask express zod axios}
+  pilot:
+    <<: *paper
+    design: {seeds: [1000]}
+    factors:
+      - {profile: [paper, realistic], agents: 240, projects: flask express zod axios}
+      - {profile: runaway, agents: 120, projects: flask express zod axios}
 
 hypotheses:
   # Mode B is published at 15.2% of append-only, so 3 points more is 1.2 times that.

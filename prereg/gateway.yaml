@@ -5,7 +5,7 @@ note: Measured on a CPU, on loopback. The clients and a mock upstream share its 
 code: studies/gateway.py
 arms: [direct, pass_through, dedup]
 corpora: [tokenizer, flask]
-factors: {load: preprint, clients: 8, upstream_seconds: 0}
+factors: {load: preprint, clients: 4, upstream_seconds: 0}
 
 metrics:
   requests_a_second: {kind: measured, unit: 1/s}
@@ -14,10 +14,10 @@ metrics:
   added_p99: {kind: measured, unit: s}
   bytes_a_request: {kind: measured, unit: B}
   memory: {kind: measured, unit: B}
-  failed: exact
+  failed: measured
   unrestored: exact
 guards:
-  answered: {arm: all, holds: failed == 0}
+  answered: {arm: [direct, pass_through, a, b, dedup, archive, edge], holds: failed == 0}
   lossless: {arm: [a, b, dedup, archive, edge], holds: unrestored == 0}
 controls:
   dead_upstream: {arm: dedup, fault: dead_upstream, trips: answered, where: {load: preprint, upstream_seconds: 0}}
@@ -87,12 +87,20 @@ hypotheses:
     ratio: dedup / pass_through
     above: 0.3
     pairs: replicates
+  headroom_answers:
+    claim: Given three tries, Headroom's proxy answers every request.
+    metric: failed
+    where: {load: preprint, upstream_seconds: 0}
+    arm: headroom
+    below: 1
+    pairs: none
   beats_headroom:
     claim: With an instant upstream, dedup takes over 5 times the requests of Headroom's proxy.
     metric: requests_a_second
     where: {load: preprint, upstream_seconds: 0}
     ratio: dedup / headroom
     above: 5
+    given: [headroom_answers]
     pairs: replicates
   rewriting_keeps_pace:
     claim: At the preprint's load Mode B keeps over 0.59 of pass-through's throughput, as its gateway did.

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../docs/plan.schema.json
 format: 1
 question: What does it cost to compress a conversation's next turn, and to see one for the first time?
-note: Measured on a CPU. Reads of real source, about 2.5 KB each.
+note: Measured on a CPU. Reads of real source, about 2.5 KB each; a fifth read a file again.
 code: studies/rewriting.py
 arms:
   parse_and_dump: {where: {task: next_turn}}
@@ -16,12 +16,16 @@ metrics:
   seconds: {kind: measured, unit: s}
   indexed: {kind: exact, unit: B}
   requests: exact
+  # The share of the last body that was not sent.
+  saved: exact
 guards:
   only_what_is_new:
     arm: [dedup, archive]
     holds: indexed <= 10_000 or (requests == 1 and indexed <= 4 * size)
+  does_something: {arm: [a, b, dedup, archive], holds: saved > 0.01}
 controls:
   forgetting: {arm: dedup, fault: forget, trips: only_what_is_new, where: {task: next_turn, format: messages}}
+  unknown_tool: {arm: b, fault: unknown_tool, trips: does_something, where: {task: next_turn, format: messages}}
 
 hypotheses:
   next_turn_dedup:

@@ -60,7 +60,7 @@ hypotheses:
     below: 1
     pairs: replicates
   lead_fades:
-    claim: We lose that lead at 16 MB, where a binary tree misses the cache more often than a B-tree.
+    claim: At 16 MB any lead is under 1.5 times, as a binary tree misses the cache more often than a B-tree.
     metric: seconds
     where: {workload: random, size: 16_000_000, fingerprints: false}
     ratio: hashrope / ropey

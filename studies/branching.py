@@ -36,6 +36,7 @@ def hashrope(trial: Any) -> Row:
     return {
         "nodes_a_fork": counts["live_nodes"] / len(children),
         "bytes_a_fork": _memory(counts) / len(children),
+        "runs": 1,
         "rope_over_flat": _memory(whole) / size,
         **_measure(trial, prompt, how, bytes),
     }

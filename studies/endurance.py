@@ -24,15 +24,14 @@ Row = dict[str, Any]
 
 
 def setup(replicate: Any) -> Iterator[dict[str, str]]:
-    replicate.cells = [{"size": SOURCE_BYTES}]
     with servers.engine() as url:
-        yield share_text(replicate) | {"upstream": url}
+        yield share_text(replicate, SOURCE_BYTES) | {"upstream": url}
 
 
 def gateway(trial: Any) -> Row:
     allow_many_sockets()
-    with servers.gateway(trial.shared["upstream"], "archive") as server:
-        return asyncio.run(_strain(trial, server))
+    with servers.gateway(trial.scratch, trial.shared["upstream"], "archive") as server:
+        return asyncio.run(_strain(trial, server)) | {"runs": 1}
 
 
 async def _strain(trial: Any, server: servers.Server) -> Row:

@@ -11,11 +11,9 @@ __all__ = ["copy", "hashrope", "pypi", "ropey", "setup"]
 
 def hashrope(trial: Any) -> Row:
     rope = hashed(text(trial, trial.factors["size"]))
-    flatten: Any = {"resplit": _by_splitting, "drop_last": lambda rope: bytes(rope[:-1])}.get(
-        trial.fault, bytes
-    )
-    flat, counts = counted(lambda: flatten(rope))
-    return {**counts, "content": digest(flat), "seconds": seconds(trial, lambda: flatten(rope))}
+    faults = {"resplit": lambda: _by_splitting(rope), "drop_last": lambda: bytes(rope[:-1])}
+    flatten = faults.get(trial.fault, rope.__bytes__)  # A bound method, as the peers' are.
+    return {**counted(flatten)[1], **_flattened(trial, flatten)}
 
 
 def copy(trial: Any) -> Row:

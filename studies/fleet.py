@@ -39,7 +39,7 @@ def setup(replicate: Any) -> Iterator[str]:
         projects = [
             repositories.repository(files, tokens.count) for files in _projects(replicate, cell)
         ]
-        with (replicate.scratch / cell["profile"]).open("w") as file:
+        with _scripts(replicate.scratch, cell).open("w") as file:
             # `agents` is the fleet over three consecutive seeds, and each takes its third.
             for number in range(replicate.seed % 3, cell["agents"], 3):
                 name = f"{cell['profile']}-{replicate.seed}-{number}"
@@ -92,7 +92,7 @@ def _fleet(
         path: text for project in _projects(trial, trial.factors) for path, text in project.items()
     }
     by_turn: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    with Path(trial.shared, trial.factors["profile"]).open() as scripts:
+    with _scripts(Path(trial.shared), trial.factors).open() as scripts:
         # A control has only to trip, so it need not play thousands.
         played = islice(scripts, CONTROL_AGENTS if trial.fault else None)
         for name, script in map(json.loads, played):
@@ -119,6 +119,10 @@ def _fleet(
             round(fmean(computed for _, computed in turn)) for turn in by_turn.values()
         ],
     }
+
+
+def _scripts(folder: Path, cell: dict[str, Any]) -> Path:
+    return folder / "{profile} {agents} {projects}".format(**cell)
 
 
 def _projects(scope: Any, cell: dict[str, Any]) -> list[dict[str, str]]:

@@ -5,6 +5,7 @@ import base64
 import json
 import pickle
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -43,7 +44,7 @@ def setup(replicate: Any) -> Iterator[dict[str, str]]:
             made = loads.preprints(
                 replicate.corpus("flask"), tokens, replicate.seed, clients, TURNS
             )
-        shared[load] = str(path := replicate.scratch / load)
+        shared[f"{load} {clients}"] = str(path := replicate.scratch / f"{load} {clients}")
         path.write_bytes(pickle.dumps(list(made)))
     with servers.engine() as url:
         yield shared | {"upstream": url}
@@ -55,7 +56,7 @@ def direct(trial: Any) -> Row:
 
 def pass_through(trial: Any) -> Row:
     """The same bodies, on a route that the gateway does not rewrite."""
-    with servers.gateway(trial.shared["upstream"], "dedup") as server:
+    with servers.gateway(trial.scratch, trial.shared["upstream"], "dedup") as server:
         return _load(trial, server.url, suffix="/other") | {"memory": server.memory()}
 
 
@@ -64,7 +65,7 @@ def edge(trial: Any) -> Row:
 
 
 def headroom(trial: Any) -> Row:
-    with servers.headroom(trial.shared["upstream"]) as server:
+    with servers.headroom(trial.scratch, trial.shared["upstream"]) as server:
         # Under this load it drops a connection now and then, which an SDK would try again.
         return _load(trial, server.url, tries=3) | {"memory": server.memory()}
 
@@ -75,7 +76,9 @@ def arm(trial: Any) -> Row:
     if trial.fault == "dead_upstream":
         with servers.engine() as upstream:
             pass
-    with servers.gateway(upstream, "b" if trial.fault == "other_mode" else mode) as server:
+    with servers.gateway(
+        trial.scratch, upstream, "b" if trial.fault == "other_mode" else mode
+    ) as server:
         return _load(trial, server.url, mode) | {"memory": server.memory()}
 
 
@@ -88,29 +91,27 @@ def _load(
     at_edge: bool = False,
     tries: int = 1,
 ) -> Row:
-    clients: list[loads.Client] = pickle.loads(
-        Path(trial.shared[trial.factors["load"]]).read_bytes()
-    )
+    path = Path(trial.shared["{load} {clients}".format(**trial.factors)])
+    clients: list[loads.Client] = pickle.loads(path.read_bytes())
     wait, rng = trial.factors["upstream_seconds"], Random(trial.seed)
-    added, received, echoes = list[float](), list[int](), list[tuple[bytes, str]]()
+    added, received = list[float](), list[int]()
 
     async def converse(client: loads.Client, post: Post) -> None:
         await asyncio.sleep(rng.random() * wait)  # Or all would ask at once, on every turn.
-        for turn, body in enumerate(client.bodies(), 1):
-            headers = (
-                HEADERS
-                | {"wait": str(wait)}
-                | ({"echo": "1"} if turn == len(client.lengths) else {})
-            )
+        for body in client.bodies():
             start = time.perf_counter()
-            reply = await post(url + client.route + suffix, body, headers)
+            reply = await post(url + client.route + suffix, body, HEADERS | {"wait": str(wait)})
             added.append(time.perf_counter() - start - wait)
             if b'"received"' in reply:
-                answer = json.loads(reply)
-                received.append(answer["received"])
-                echoes.extend([(body, answer["echo"])] * bool(answer["echo"]))
+                received.append(json.loads(reply)["received"])
 
-    async def everyone() -> float:
+    async def is_restored(client: loads.Client, post: Post, mode: str) -> bool:
+        """Its last request again, echoed. An echo is as long as what was sent, so it is not timed."""
+        (body,) = deque(client.bodies(), 1)
+        reply = await post(url + client.route, body, HEADERS | {"echo": "1"})
+        return b'"received"' in reply and _restores(trial, mode, body, json.loads(reply)["echo"])
+
+    async def everyone() -> tuple[float, list[bool]]:
         async with aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0), timeout=aiohttp.ClientTimeout()
         ) as session:
@@ -124,9 +125,10 @@ def _load(
 
             sender, start = _through_edge(post) if at_edge else post, time.perf_counter()
             await asyncio.gather(*(converse(client, sender) for client in clients))
-            return time.perf_counter() - start
+            seconds = time.perf_counter() - start
+            return seconds, [await is_restored(c, sender, mode) for c in clients] if mode else []
 
-    seconds = asyncio.run(everyone())
+    seconds, restored = asyncio.run(everyone())
     p50, p99 = np.percentile(added, [50, 99])
     return {
         "requests_a_second": len(added) / seconds,
@@ -134,7 +136,7 @@ def _load(
         "added_p99": p99,
         "bytes_a_request": sum(received) / max(len(received), 1),
         "failed": len(added) - len(received),
-        "unrestored": sum(not _restores(mode, *echo) for echo in echoes) if mode else 0,
+        "unrestored": restored.count(False),
     }
 
 
@@ -154,8 +156,8 @@ def _through_edge(post: Post) -> Post:
     return through
 
 
-def _restores(mode: str, body: bytes, echo: str) -> bool:
-    context = Context(mode, Vault(servers.vault_path()), rewrite_thinking=True)
+def _restores(trial: Any, mode: str, body: bytes, echo: str) -> bool:
+    context = Context(mode, Vault(trial.scratch / servers.VAULT), rewrite_thinking=True)
     try:
         restored = context.restore(json.loads(base64.b64decode(echo)))
     except HashedContextError:

@@ -51,10 +51,12 @@ class Document:
 def hashrope(trial: Any) -> Row:
     from rapidfuzz.distance import Levenshtein
 
+    from hashedcontext.hashrope import Rope
+
     data = text(trial, trial.factors["size"])
     if trial.factors["task"] == "bytes":
         counts = {"tokenised": 0, "differing": 0, "content": digest(hashed(data))}
-        return {**counts, "seconds": seconds(trial, lambda: hashed(data))}
+        return {**counts, "seconds": seconds(trial, lambda: Rope(data).fingerprint())}
     tokenizer, (before, at, after), seen = _tokenizer(trial), _texts(trial), [0]
 
     def counting(pieces: list[str]) -> list[Any]:

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -14,7 +15,6 @@ from corpora import excerpts, quizzes, repositories
 from corpora.prompts import Message, Tokens, render
 from corpora.quizzes import Question, Quiz
 from hashedcontext import Context, Prices, Vault, markers
-from studies import servers
 from studies.live import engine
 from studies.live.client import Client, Endpoint
 
@@ -41,7 +41,7 @@ def setup(replicate: Any) -> Iterator[Endpoint]:
     sample = list(itertools.islice(_quizzes(replicate, cell, "sample").values(), SAMPLE))
 
     def sizes(arm: str) -> list[int]:
-        layout = Layout(arm)
+        layout = Layout(replicate.scratch, arm)
         prompts = (layout.prompt(quiz, q) for quiz in sample for q in quiz.questions.values())
         return [tokens.count("".join(map(render, prompt))) for prompt in prompts]
 
@@ -58,11 +58,11 @@ def setup(replicate: Any) -> Iterator[Endpoint]:
 class Layout:
     """What an arm sends."""
 
-    def __init__(self, arm: str, fault: str | None = None) -> None:
+    def __init__(self, scratch: Path, arm: str, fault: str | None = None) -> None:
         self._blind = (arm == "blind") != (fault == "swap_answers")
         self._context = None
         if arm in MODES and fault != "bypass":
-            (mode, diffs), vault = MODES[arm], Vault(servers.vault_path())
+            (mode, diffs), vault = MODES[arm], Vault(scratch / "vault.db")
             self._context = Context(mode, vault, max_diffs_before_rebase=diffs, prices=PRICES)
 
     def prompt(
@@ -94,7 +94,7 @@ def _quizzes(scope: Any, cell: dict[str, Any], seed: object) -> dict[str, Quiz]:
 
 
 def arm(trial: Any) -> Iterator[Row]:
-    client, layout = Client(Endpoint(*trial.shared)), Layout(trial.arm, trial.fault)
+    client, layout = Client(Endpoint(*trial.shared)), Layout(trial.scratch, trial.arm, trial.fault)
     ask = choose if trial.factors["asking"] == "choice" else converse
 
     def case(name: str, quiz: Quiz) -> Row:

@@ -1,7 +1,6 @@
 """Scripted agents send their turns through the real gateway to a real engine."""
 
 import itertools
-import os
 import pickle
 import secrets
 import time
@@ -73,33 +72,13 @@ def setup(replicate: Any) -> Iterator[str]:
             longest = max(longest, len(client.tokens(messages=pilot[-1])))
             engine.require_room(replicate, client, longest + size["reply"])
             filler = client.tokens(prompt=FILLER)[0]
-            fit = _fit(client, pilot, filler, size)
+            fit = _fit(replicate, client, pilot, filler, size)
         except Unusable as reason:
             replicate.skip(f"{reason} See that the server has the flags that the manual names.")
         replicate.describe(kv_tokens=round(client.counters()["capacity"]))
         bench = Bench(client.endpoint, engine.gpus_of(replicate), filler, talks, prompts, fit)
-        (path := Path(os.environ["PREREG_SCRATCH"], "bench")).write_bytes(pickle.dumps(bench))
+        (path := replicate.scratch / "bench").write_bytes(pickle.dumps(bench))
         yield str(path)
-
-
-def append_only(trial: Any) -> Row:
-    return _serve(trial, "append_only")
-
-
-def a(trial: Any) -> Row:
-    return _serve(trial, "a")
-
-
-def b(trial: Any) -> Row:
-    return _serve(trial, "b")
-
-
-def dedup(trial: Any) -> Row:
-    return _serve(trial, "dedup")
-
-
-def archive(trial: Any) -> Row:
-    return _serve(trial, "archive")
 
 
 def foreseen(prompts: list[Rope], block: int) -> list[int]:
@@ -108,21 +87,21 @@ def foreseen(prompts: list[Rope], block: int) -> list[int]:
     return [min(s, len(p) - 1) // block * block for s, p in zip(shared, prompts, strict=True)]
 
 
-def _serve(trial: Any, arm: str) -> Row:
+def arm(trial: Any) -> Row:
     bench: Bench = pickle.loads(Path(trial.shared).read_bytes())
     size, cache, count = (
         trial.factors["size"],
         trial.factors["cache"],
         trial.factors["load"]["agents"],
     )
-    talks, prompts = bench.agents[:count], bench.prompts[arm, cache][:count]
+    talks, prompts = bench.agents[:count], bench.prompts[trial.arm, cache][:count]
     archiving.KEPT = size["kept"]
     if trial.fault == "corrupt":
         talks[0][1] = _corrupted(talks[0][1])
     direct, gpus = Client(bench.endpoint), Gpus(bench.gpus) if bench.gpus else None
     readings: list[Future[dict[str, float]]] = []
-    mode = "dedup" if trial.fault == "other_mode" else arm
-    with _route(direct, mode, cache, size) as client, ThreadPoolExecutor(count + 1) as pool:
+    mode = "dedup" if trial.fault == "other_mode" else trial.arm
+    with _route(trial, direct, mode, cache, size) as client, ThreadPoolExecutor(count + 1) as pool:
 
         def agent(talk: Histories) -> list[Reply]:
             # Read while the request is decoding, and so holds its blocks.
@@ -166,7 +145,7 @@ def _serve(trial: Any, arm: str) -> Row:
         "archived": sum(
             bool(markers.parse_archived(message["content"]))
             for talk in talks
-            for message in _sent(talk, arm, cache)[-1]
+            for message in _sent(talk, trial.arm, cache)[-1]
         ),
         "uncounted": round(after["prompt"] - before["prompt"]) - prompt,
         **energy,
@@ -191,19 +170,21 @@ def _replay(
 
 
 @contextmanager
-def _route(direct: Client, arm: str, cache: bool, size: Row) -> Iterator[Client]:
+def _route(scope: Any, direct: Client, arm: str, cache: bool, size: Row) -> Iterator[Client]:
     """The baseline goes straight to the engine, so that only the modes pay for the gateway."""
     if arm == "append_only":
         yield direct
         return
     prices = _prices(cache)
     flags = ["--prices", f"{prices.input},{prices.cached}"]
-    with servers.gateway(direct.endpoint.url, arm, *flags, kept=size["kept"]) as gateway:
+    with servers.gateway(
+        scope.scratch, direct.endpoint.url, arm, *flags, kept=size["kept"]
+    ) as gateway:
         yield Client(direct.endpoint._replace(url=gateway.url))
 
 
 def _prices(cache: bool) -> Prices:
-    return Prices() if cache else Prices(1, 1)
+    return Prices(1, 0.1) if cache else Prices(1, 1)
 
 
 def _sent(talk: Histories, arm: str, cache: bool) -> Histories:
@@ -217,13 +198,13 @@ def _prompts(client: Client, talk: Histories, arm: str, cache: bool) -> list[Rop
     return [Rope(client.tokens(messages=messages)) for messages in _sent(talk, arm, cache)]
 
 
-def _fit(client: Client, pilot: Histories, filler: int, size: Row) -> forecast.Fit:
+def _fit(replicate: Any, client: Client, pilot: Histories, filler: int, size: Row) -> forecast.Fit:
     """On a conversation that no trial has, after a request that warms the engine up."""
     client.reset()
     _replay(client, pilot[:1], filler, size["reply"], cache=False)
     replies = []
     for arm in ("append_only", "b"):
-        with _route(client, arm, True, size) as routed:
+        with _route(replicate, client, arm, True, size) as routed:
             replies += _replay(routed, pilot, filler, size["reply"], cache=True)
     if not (client.counters()["block"] and any(reply.cached for reply in replies)):
         raise Unusable("the server reports no cached tokens, or not the size of its cache.")

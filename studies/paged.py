@@ -53,7 +53,10 @@ def block_table(trial: Any) -> Row:
 
 
 def vllm(trial: Any) -> Row:
-    """Look up, allocate and free. Making the request and hashing its blocks are not charged."""
+    """Look up, allocate and free. Making the request and hashing its blocks are not charged.
+
+    The manager holds no tokens, so `content` is only its requests', and `shared_blocks` checks it.
+    """
     from baselines.vllm_cache import Manager
 
     base, *endings = _tokens(trial)

@@ -2,7 +2,6 @@
 
 import json
 import time
-from collections.abc import Callable
 from random import Random
 from statistics import median
 from typing import Any
@@ -21,9 +20,12 @@ Row = dict[str, Any]
 
 
 def parse_and_dump(trial: Any) -> Row:
-    return {
-        "seconds": median(_timed(lambda b: json.dumps(json.loads(b)), b) for b in _bodies(trial))
-    }
+    seconds = []
+    for body in _bodies(trial):
+        start = time.perf_counter()
+        json.dumps(json.loads(body))
+        seconds.append(time.perf_counter() - start)
+    return {"seconds": median(seconds)}
 
 
 def headroom(trial: Any) -> Row:
@@ -44,15 +46,18 @@ def arm(trial: Any) -> Row:
 
     with Vault(trial.scratch / "vault.db") as vault, mock.patch.object(Hashes, "of", counting):
         context = Context(trial.arm, vault)
-        for request in map(json.loads, _bodies(trial)):
+        for request in map(json.loads, bodies := _bodies(trial)):
             context = Context(trial.arm, vault) if trial.fault == "forget" else context
             indexed.append(0)
-            seconds.append(_timed(context.compress, request))
+            start = time.perf_counter()
+            sent = context.compress(request)
+            seconds.append(time.perf_counter() - start)
     later = slice(1 if seconds[1:] else 0, None)
     return {
         "seconds": median(seconds[later]),
         "indexed": median(indexed[later]),
         "requests": len(seconds),
+        "saved": round(1 - len(json.dumps(sent)) / len(bodies[-1]), 4),
     }
 
 
@@ -62,28 +67,30 @@ def _bodies(trial: Any) -> list[str]:
     rng, lines = Random(trial.seed), text(trial, size).decode().split("\n")
     if trial.factors["text"] == "repetitive":
         lines = rng.choices([line for line in lines if len(line) > 30][:4], k=len(lines))
+    tool = "Peek" if trial.fault == "unknown_tool" else "Read"
     items: list[Any] = [{"role": "user", "content": "Find the bug."}]
-    bodies, used, fresh = list[str](), 0, 0
+    bodies, files, used, fresh = list[str](), dict[str, list[str]](), 0, 0
     while len(bodies) < (TURNS if trial.factors["task"] == "next_turn" else 1):
-        # Three reads in four are of new lines, and one in ten is of a whole file.
+        # Three reads in four begin at new lines.
         length = rng.randint(10, 110)
         start = fresh if rng.random() < 0.75 else rng.randint(0, fresh)
         fresh = max(fresh, start + length) % (len(lines) - 110)
-        output = "\n".join(
-            f"{n:6}\t{line}"
-            for n, line in enumerate(lines[start : start + length], start % 1000 + 1)
-        )
-        arguments: dict[str, Any] = {"file_path": f"/project/module_{start // 1000}.py"}
-        arguments |= {"offset": start % 1000, "limit": length} if rng.random() < 0.9 else {}
-        exchange = format.exchange(f"call_{len(items)}", "Read", arguments, output)
+        shown, first, kind = lines[start : start + length], 1, rng.random()
+        arguments: dict[str, Any]
+        if kind < 0.6:  # A range.
+            path, first = f"/project/module_{start // 1000}.py", start % 1000 + 1
+            arguments = {"file_path": path, "offset": first, "limit": length}
+        elif kind < 0.8 or not files:  # A whole file.
+            arguments = {"file_path": (path := f"/project/file_{len(files)}.py")}
+            files[path] = shown
+        else:  # One of those again, and half the time with a line changed.
+            arguments = {"file_path": (path := rng.choice(list(files)))}
+            shown = files[path]
+            shown[rng.randrange(len(shown))] += "  # checked" * (kind < 0.9)
+        output = "\n".join(f"{n:6}\t{line}" for n, line in enumerate(shown, first))
+        exchange = format.exchange(f"call_{len(items)}", tool, arguments, output)
         items += exchange
         if (used := used + len(json.dumps(exchange))) >= size:
             request: Request = {"model": "m", format.KEY: items}
             bodies.append(json.dumps(request))
     return bodies
-
-
-def _timed(function: Callable[[Any], object], argument: Any) -> float:
-    start = time.perf_counter()
-    function(argument)
-    return time.perf_counter() - start

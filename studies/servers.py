@@ -1,6 +1,5 @@
 """The processes that the gateway's studies start, all on loopback."""
 
-import os
 import socket
 import subprocess
 import sys
@@ -13,8 +12,10 @@ from typing import Any, NamedTuple
 import psutil
 
 from baselines import instant_engine, middleware
+from studies import launcher
 
 START_SECONDS = 120
+VAULT = "vault.db"
 
 
 class Server(NamedTuple):
@@ -26,10 +27,6 @@ class Server(NamedTuple):
         return sum(
             p.memory_info().rss for p in (self.process, *self.process.children(recursive=True))
         )
-
-
-def vault_path() -> Path:
-    return Path(os.environ["PREREG_SCRATCH"], "vault.db")
 
 
 @contextmanager
@@ -44,23 +41,14 @@ def engine() -> Iterator[str]:
             process.kill()
 
 
-def gateway(upstream: str, mode: str, *more: str, kept: int | None = None) -> Any:
-    """`kept` is how many results `archive` keeps, which only a miniature has cause to change."""
-    change = f"import hashedcontext.modes.archive as mode; mode.KEPT = {kept:d}; " if kept else ""
-    program = [sys.executable, "-c", f"{change}from hashedcontext.cli import main; main()"]
-    flags = [
-        "--upstream",
-        upstream,
-        "--mode",
-        mode,
-        "--rewrite-thinking",
-        "--vault",
-        str(vault_path()),
-    ]
-    return _serving([*program, "serve", *flags, *more], None)
+def gateway(scratch: Path, upstream: str, mode: str, *more: str, kept: int = 0) -> Any:
+    """Its vault is `scratch / VAULT`."""
+    program = [sys.executable, "-m", launcher.__name__, str(kept)]
+    flags = ["--upstream", upstream, "--mode", mode, "--rewrite-thinking"]
+    return _serving([*program, "serve", *flags, "--vault", str(scratch / VAULT), *more], scratch)
 
 
-def headroom(upstream: str) -> Any:
+def headroom(scratch: Path, upstream: str) -> Any:
     """Lossless, with its deduplication, and without the limits and the cache that would cut a load short."""
     flags = ["--lossless", "--disable-kompress", "--no-rate-limit", "--no-cache", "--no-telemetry"]
     flags += [
@@ -70,14 +58,18 @@ def headroom(upstream: str) -> Any:
         "--anthropic-api-url",
         upstream,
     ]
-    return _serving([str(middleware.program("headroom")), "proxy", *flags], middleware.offline())
+    return _serving(
+        [str(middleware.program("headroom")), "proxy", *flags], scratch, middleware.offline()
+    )
 
 
 @contextmanager
-def _serving(command: list[str], env: dict[str, str] | None) -> Iterator[Server]:
+def _serving(
+    command: list[str], scratch: Path, env: dict[str, str] | None = None
+) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
-    log, deadline = vault_path().with_name("server.log"), time.monotonic() + START_SECONDS
+    log, deadline = scratch / "server.log", time.monotonic() + START_SECONDS
     command = [*command, "--host", "127.0.0.1", "--port", str(port)]
     with (
         log.open("w") as output,

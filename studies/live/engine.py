@@ -92,7 +92,7 @@ def _theirs(replicate: Any, tokens: Callable[[], int]) -> Client:
 
 @contextmanager
 def _own(replicate: Any, level: dict[str, Any]) -> Iterator[Client]:
-    scratch, count = Path(os.environ["PREREG_SCRATCH"]), gpus_of(replicate)
+    scratch, count = replicate.scratch, gpus_of(replicate)
     device, flags = str(Gpus(count)) if count else "CPU", f"{level['flags']} {FLAGS}"
     flags += f" --tensor-parallel-size {count}" if count else ""
     # The framework pins both to 1, and PyTorch heeds either.
