@@ -74,8 +74,7 @@ class Vault:
         prefix = digest.strip().lower()
         if not re.fullmatch(r"[0-9a-f]{1,64}", prefix):
             raise MissingDigest(
-                f"{digest[:80]!r} is not a digest. "
-                "Give the hexadecimal digits that follow `sha256:` in the stub."
+                f"{digest[:80]!r} is not a digest. Give the hexadecimal digits in the stub."
             )
         with self._connection() as db:
             rows = db.execute(

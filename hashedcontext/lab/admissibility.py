@@ -53,7 +53,8 @@ def examine(plan: Plan, outcomes: list[Outcome]) -> list[Check]:
     if all(o.status == "ok" for o in outcomes) and not _does_more_elsewhere(plan):
         for name in plan.metrics:
             if not any(name in o.whole or name in o.items for o in plain):
-                checks.append(Check("metric", name, 1, 1, "every arm omitted it."))
+                remedy = "Report it under that name, or remove it from the plan."
+                checks.append(Check("metric", name, 1, 1, f"every arm omitted it. {remedy}"))
     return checks
 
 
@@ -120,10 +121,8 @@ def _disagreements(
             yield None
             continue
         item = next(key for key in theirs | ours if ours.get(key) != theirs.get(key))
-        yield (
-            f"{theirs.get(item, 'nothing')} in {_place(plan, first, item)}, "
-            f"but {ours.get(item, 'nothing')} in {_place(plan, outcome, item)}."
-        )
+        one, other = (repr(side[item]) if item in side else "nothing" for side in (theirs, ours))
+        yield f"{one} in {_place(plan, first, item)}, but {other} in {_place(plan, outcome, item)}."
 
 
 def _place(plan: Plan, outcome: Outcome, item: str | None) -> str:

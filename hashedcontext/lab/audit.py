@@ -20,6 +20,8 @@ def studies(root: Path) -> list[str]:
 def status(root: Path, study: str) -> list[Text | str]:
     file = None
     try:
+        if study not in planfile.find(root):
+            raise _missing(study)
         file = planfile.load_study(root, study)
         entry = _in_force(root, file)
     except PreregError as error:
@@ -75,9 +77,15 @@ def faults(root: Path) -> Iterator[str]:
             if study in present:
                 _in_force(root, planfile.load_study(root, study))
             elif logbook.plans(study):
-                yield f"prereg/{study}.yaml: this plan is sealed, but its file is missing. Restore it."
+                raise _missing(study)
         except PreregError as error:
             yield str(error)
+
+
+def _missing(study: str) -> PreregError:
+    return PreregError(
+        f"prereg/{study}.yaml: this plan is sealed, but its file is missing. Restore it."
+    )
 
 
 def _in_force(root: Path, file: planfile.PlanFile) -> Entry | None:

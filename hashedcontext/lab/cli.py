@@ -21,6 +21,23 @@ app = typer.Typer(
 PLAN = "A plan's file, or its study's name."
 
 
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("hashedcontext"))
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
@@ -63,6 +80,8 @@ def check(
     def one(root: Path, file: "PlanFile") -> None:
         power.refuse_hopeless(file)
         print(f"{file.document.name}: valid", *power.describe(root, file), sep="\n")
+        for warning in power.missing_code(root, file):
+            print(f"  Warning: {warning}")
 
     if not (names := plans or list(planfile.find(_root()))):
         raise PreregError("prereg/ holds no plan. `prereg new DIR` writes an example.")

@@ -50,4 +50,7 @@ def recordings(values: Iterable[Any]) -> Iterator[Recording]:
                 f"it begins as a {name} log, but a record is malformed ({error!r})"
             ) from None
     if not found:
-        raise Unreadable("it holds no conversation with a model call, in a format that is known")
+        raise Unreadable(
+            "it holds no conversation with a model call, in a format that is known. "
+            'The plainest is one a line, as {"messages": [...]}'
+        )

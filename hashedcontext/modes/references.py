@@ -92,7 +92,9 @@ class Shortener:
             self._sources.add(call.label, False, Lines(text))
             return Shortened(markers.escape(text), [])
         if not whole and (copy := self._copies.get(text)):
-            run = Run(0, len(copy.lines), copy.position, verbatim=True, depth=1)
+            run = _trimmed(
+                Run(0, len(copy.lines), copy.position, verbatim=True, depth=1), copy.lines
+            )
             if marker := self._marker(copy.lines, run, None):
                 sent = self._checked(copy.lines, [(run, marker)])
                 self._sources.add(call.label, False, copy.lines)
@@ -108,6 +110,7 @@ class Shortener:
         done, last = 0, None
         for row in text.anchors:
             run = self._index.longest(text, row, done) if row >= done else None
+            run = run and _trimmed(run, text.lines)
             if run and (marker := self._marker(text.lines, run, last)):
                 found.append((run, marker))
                 done, last = run.end, self._source_of(run)
@@ -159,6 +162,12 @@ class Shortener:
 
     def _source_of(self, run: Run) -> _Held:
         return self._held[bisect_right(self._held, run.position, key=lambda held: held[0]) - 1]
+
+
+def _trimmed(run: Run, lines: Lines) -> Run:
+    """The row after a last line feed is no line, and a reference should not count it as one."""
+    past = run.end == len(lines) and lines.text.endswith("\n")
+    return run._replace(end=run.end - 1) if past else run
 
 
 def _copied(run: Same, marker: str, source: Lines | None) -> str:

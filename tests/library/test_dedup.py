@@ -147,7 +147,7 @@ def test_what_fails_its_round_trip_goes_whole(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("SAME 81", "SAME 79"), ("a.py", "b.py"), ("row 1", "row 2")]
+    ("old", "new"), [("SAME 80", "SAME 78"), ("a.py", "b.py"), ("row 1", "row 2")]
 )
 def test_an_altered_reference_is_refused(old, new):
     body = Context().compress(request(read("a.py", SOURCE), read("c.py", SOURCE)))
