@@ -2,7 +2,7 @@
 name: hashedcontext
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11,<3.16
   - pip
   - c-compiler
   - nodejs  # `npm pack` fetches the JavaScript corpora at paper scale

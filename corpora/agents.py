@@ -176,11 +176,12 @@ class _Agent:
     def break_and_fix(self, path: str) -> tuple[Edit, Edit]:
         """Double a closing bracket, and then undo that."""
         source = self._sources[path]
-        for _ in range(MAX_TRIES):
+        for attempt in range(2 * MAX_TRIES):
             row, line = self._line(source)
-            replacement = line.replace(")", "))", 1)
+            # A file of types or exports may have none to double, and gets a stray one.
+            replacement = line.replace(")", "))", 1) if attempt < MAX_TRIES else f"{line})"
             # A bracket in a comment or a string breaks nothing.
-            if ")" in line and not (broken := source.with_line(row, replacement)).is_valid:
+            if replacement != line and not (broken := source.with_line(row, replacement)).is_valid:
                 return _edit(source, broken, row, replacement), _edit(broken, source, row, line)
         raise ValueError(f"No edit of {path} fails the syntax check.")
 

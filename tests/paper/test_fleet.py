@@ -111,3 +111,9 @@ def test_the_preprints_tail_holds_only_this_turns_reads(inputs):
         assert {part.split("\n")[0] for part in tail.split("[LIVE_FILE]\npath: ")[1:]} == reads
         dropped += sent[-1]["content"].count("[LIVE_FILE]") > len(reads)
     assert dropped
+
+
+def test_a_runaway_agent_breaks_even_files_with_no_brackets():
+    project = {Source(f"{name}.ts", f'export * from "./{name}_module";\n'): 10 for name in "ab"}
+    first, second, *_ = agents.script("runaway", [project], Random(1))["turns"]
+    assert "SyntaxError" in first["edit"]["result"] and "syntax OK" in second["edit"]["result"]
