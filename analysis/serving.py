@@ -42,7 +42,7 @@ def figures(records: Any) -> dict[str, Any]:
             advice(single[single.setup == "corrected"], records.study("recorded")),
             "Which mode to use, from the corrected simulation and the replayed bill. Modes within "
             "2% of the best are named with it, and the baseline is compaction or append-only. The simulation "
-            "lets `a` and `archive` rewrite thinking and charges no look-up; the bill is with the defaults, "
+            "lets `a` and `archive` rewrite thinking and charges no look-up; the bill is with `archive`'s defaults, "
             "and charges them. The advice on long edit loops is about accuracy, which `live_accuracy` tests.",
         ),
         "b_over_a": (
@@ -54,6 +54,9 @@ def figures(records: Any) -> dict[str, Any]:
             "Simulated turns an hour on one GPU. Lines are the mean of the seeds, dots each seed, "
             "and crosses the preprint's figures.",
         ),
+        **cluster(trials[trials.gpus > 1], records.colours),
+        # Each would be twenty panels of what the figures above and the summary show.
+        **dict.fromkeys(["turns", "cached", "decoded", "latency_p95"]),
         "summary": (summary(trials), "Each simulated hour, as the mean of the seeds."),
     }
 
@@ -90,6 +93,32 @@ def throughput(single: pd.DataFrame, colours: dict[str, str]) -> Figure:
     handles = [Line2D([], [], color=colour) for colour in colours.values()]
     figure.legend(handles, colours, loc="outside upper center", ncols=len(colours))
     return figure
+
+
+def cluster(trials: pd.DataFrame, colours: dict[str, str]) -> dict[str, tuple[Figure, str]]:
+    cases = list(trials.groupby(["setup", "load", "routing"], sort=False))
+    if not cases:
+        return {}
+    figure = Figure((7, 1.1 + 0.5 * len(cases)))
+    grid = figure.subplots(1, 2, sharey=True)
+    labels = {"turns": "Simulated turns an hour", "latency_p95": "A turn's p95 latency (s)"}
+    for axes, (metric, label) in zip(grid, labels.items(), strict=True):
+        for row, (_, own) in enumerate(cases):
+            axes.axhline(row + 0.5, color="#E4E4E4", linewidth=0.6)
+            for place, (arm, colour) in enumerate(colours.items()):
+                values = own[own.arm == arm][metric]
+                heights = [round(row + 0.15 * (place - 2), 2)] * len(values)
+                axes.plot(values, heights, "o", color=colour, markersize=3.5, alpha=0.8)
+        axes.set(xlabel=label, xlim=(0, None), ylim=(len(cases) - 0.5, -0.5))
+        axes.xaxis.set_major_formatter("{x:,g}")
+        axes.locator_params(axis="x", nbins=4)
+    grid[0].set_yticks(range(len(cases)), ["{}, {},\n{} routing".format(*key) for key, _ in cases])
+    handles = [
+        Line2D([], [], color=colour, marker="o", linestyle="") for colour in colours.values()
+    ]
+    figure.legend(handles, colours, loc="outside upper center", ncols=len(colours))
+    size = f"{trials.agents.max()} agents on {trials.gpus.max()} simulated GPUs"
+    return {"cluster": (figure, f"{size}, with the cache on. A dot is a seed.")}
 
 
 def b_over_a(published: pd.DataFrame) -> pd.DataFrame:
@@ -138,6 +167,7 @@ def advice(corrected: pd.DataFrame, recorded: Any) -> pd.DataFrame:
         add("Least memory", load, kv.compaction / kv, "a", "less KV, simulated")
     if recorded:
         bills = recorded.trials.groupby("arm").bill.sum()
+        bills["archive"] = bills.get("archive_default", bills.archive)
         gains = bills.append_only / bills[["append_only", "a", "b", "dedup", "archive"]]
         load = "scripted" if "scripted" in set(recorded.trials.part) else "recorded"
         add("An API that discounts cached input", load, gains, "b", "cheaper, replayed")
