@@ -2,6 +2,9 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 READY := .venv/.ready
+OFFLINE := { echo "Set-up failed. If the network is gone: it fetches the packages in requirements.lock, once. \
+Connect and run make again, or download them elsewhere (pip download -r requirements.lock setuptools cython) \
+and name their folder in PIP_FIND_LINKS and UV_FIND_LINKS, with UV_OFFLINE=1."; exit 1; }
 
 .PHONY: run test figures paper live gpu setup lint docs lock
 
@@ -44,6 +47,7 @@ lock:
 $(READY): requirements.lock pyproject.toml setup.py $(wildcard hashrope/*)
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --requirement requirements.lock --reinstall-package hashedcontext --editable .
+	@echo "Installing the packages in requirements.lock into .venv"
+	@$(BIN)/python -m pip install --quiet --constraint requirements.lock uv || $(OFFLINE)
+	@$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --requirement requirements.lock --reinstall-package hashedcontext --editable . || $(OFFLINE)
 	touch $@

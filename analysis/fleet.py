@@ -37,6 +37,8 @@ def figures(records: Any) -> dict[str, Any]:
             "unless stated; with no cache, tokens computed change as KV does. Counts are of SmolLM2's "
             "tokens, and the preprint's of cl100k's.",
         ),
+        # Sums over a seed's agents, which the headline gives as changes.
+        **dict.fromkeys(["prompt", "cached", "computed"]),
         "published_and_measured": (
             by_profile(trials, records),
             f"The cut in KV per request against append-only, for {fleet}. Bands are the published "

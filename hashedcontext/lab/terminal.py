@@ -7,6 +7,7 @@ from hashedcontext.lab import tables
 from hashedcontext.lab.findings import Finding
 from hashedcontext.lab.typeset import one_line, show
 
+MAX_CAUSES = 5
 COLOURS = {
     "confirmed": "green",
     "refuted": "red",
@@ -33,6 +34,11 @@ def verdict_lines(finding: Finding) -> list[Text]:
         lines.append(Text.assemble(word, f" {verdict.hypothesis:<{width}}  {detail}".rstrip()))
     if finding.shared_reason and not finding.problems:
         lines.append(Text(f"  Not run: {one_line(finding.shared_reason)}"))
+    # What to fetch must be said even where no hypothesis is waiting for it.
+    said = {finding.shared_reason, *(verdict.reason for verdict in finding.verdicts)}
+    causes = dict.fromkeys(o.cause for o in finding.outcomes if o.status == "skipped")
+    unsaid = [cause for cause in causes if cause and cause not in said]
+    lines += [Text(f"  Skipped: {one_line(cause)}") for cause in unsaid[:MAX_CAUSES]]
     return lines + [
         Text(f"  Inadmissible: {one_line(problem)}", "red") for problem in finding.problems
     ]
