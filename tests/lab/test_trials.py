@@ -6,6 +6,7 @@ import psutil
 import pytest
 from projects import CODE, PLAN
 
+from hashedcontext.lab import terminal
 from hashedcontext.lab.code import code_of
 from hashedcontext.lab.plan import Plan
 from hashedcontext.lab.replicate import schedule
@@ -158,6 +159,15 @@ def test_what_skipped_itself_is_tried_again(project):
     assert project.measure().runs == 1
     project.write("peer", "")
     assert project.measure().verdicts[0].verdict == "confirmed"
+
+
+def test_a_skip_is_said_once_even_where_no_hypothesis_waits_for_it(project):
+    for name, arm in {"race": "slow", "beside": "peer"}.items():
+        source = CODE + f"\ndef {arm}(t): t.skip('fetch the peer')"
+        arms = list(dict.fromkeys(["fast", "slow", arm]))
+        project.study(name, source, arms=arms)
+        lines = terminal.verdict_lines(project.measure(name, scale="smoke"))
+        assert sum("fetch the peer" in line.plain for line in lines) == 1
 
 
 def test_a_command_gets_its_trial_as_text_and_never_as_shell(project):
