@@ -11,6 +11,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 KV_BYTES_A_TOKEN = 163_840
 PROFILES = ("paper", "realistic", "runaway")
+PUBLISHED_GB = 30.96
 ARMS = {
     "append_only": "Append-only",
     "compaction": "Compaction",
@@ -72,11 +73,7 @@ def headline(trials: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
     kv = sums.prompt / sums.turns
     gigabytes = kv.append_only * KV_BYTES_A_TOKEN / 1e9
     quantities = {
-        "kv": (
-            f"KV per request (append-only: {gigabytes:.2f} GB)",
-            kv / kv.append_only,
-            ["append_only"],
-        ),
+        "kv": ("KV per request", kv / kv.append_only, ["append_only"]),
         "kv_vs_compaction": (
             "KV against compaction",
             kv / kv.compaction,
@@ -89,18 +86,17 @@ def headline(trials: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
         ),
         "hit_rate": ("Cache hit rate", sums.cached / sums.prompt, []),
     }
-    rows = []
+    rows = [
+        ["KV per request", ARMS["append_only"], f"{PUBLISHED_GB} GB", f"{gigabytes:.2f} GB", ""]
+    ]
     for key, (title, measured, bases) in quantities.items():
-        for index, arm in enumerate(arm for arm in ARMS if arm not in bases):
+        for arm in (arm for arm in ARMS if arm not in bases):
             claim = verdicts.loc[f"{key}_{arm}"] if f"{key}_{arm}" in verdicts.index else None
-            rows.append({
-                "Quantity": "" if index else title,
-                "Layout": ARMS[arm],
-                "Published": "" if claim is None else _percent(claim.published, change=bool(bases)),
-                "Measured": _percent(measured[arm], change=bool(bases)),
-                "Within 3 points": "" if claim is None else claim.label,
-            })  # fmt: skip
-    return pd.DataFrame(rows)
+            published = "" if claim is None else _percent(claim.published, change=bool(bases))
+            ours = _percent(measured[arm], change=bool(bases))
+            rows.append([title, ARMS[arm], published, ours, "" if claim is None else claim.label])
+    columns = ["Quantity", "Layout", "Published", "Measured", "Within 3 points"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def by_profile(trials: pd.DataFrame, records: Any) -> Figure:

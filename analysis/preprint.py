@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.fleet import KV_BYTES_A_TOKEN
+from analysis.fleet import KV_BYTES_A_TOKEN, PUBLISHED_GB
 
 STUDIES = ("fleet", "serving", "needle", "costs", "gateway")
 DIFF_CHAIN = {"append_only": 29, "a": 28, "b10": 27, "b5": 28}
@@ -37,7 +37,8 @@ def claims(records: Any) -> pd.DataFrame:
 def _fleet(trials: pd.DataFrame) -> Iterator[Row]:
     sums = trials.groupby("arm")[["prompt", "turns"]].sum()
     gigabytes = sums.prompt.append_only / sums.turns.append_only * KV_BYTES_A_TOKEN / 1e9
-    yield "fleet", "Append-only holds 30.96 GB of KV a request.", 30.96, gigabytes, "not tested"
+    claim = f"Append-only holds {PUBLISHED_GB} GB of KV a request."
+    yield "fleet", claim, PUBLISHED_GB, gigabytes, "not tested"
     yield (
         "fleet",
         "Every conversation is rebuilt byte for byte.",

@@ -14,6 +14,8 @@ MAX_POINTS = 1000
 MAX_PANELS = 12
 MAX_SHEETS = 4
 WIDTH = 7.0
+TINY = 1e-3
+"""An axis of smaller values is labelled in powers of ten."""
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 T = TypeVar("T")
@@ -50,16 +52,18 @@ def scale(axes: Axes, which: str, values: Sequence[float]) -> None:
         few_decades = max(values) < 50 * min(values)
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if few_decades else (1,), numticks=7))
         axis.set_minor_formatter(NullFormatter())
+        tiny = min(values) < TINY
     else:
         whole = all(value == int(value) for value in values if math.isfinite(value))
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole))
-    axis.set_major_formatter(FuncFormatter(_tick))
+        tiny = max(map(abs, values), default=1) < TINY
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value, powers=tiny)))
 
 
-def _tick(value: float, _: int) -> str:
+def _tick(value: float, *, powers: bool) -> str:
     if abs(value) < 1e-15:
         return "0"
-    if abs(value) < 1e-3:
+    if powers and abs(value) < 1:
         digits, power = f"{value:.4e}".split("e")
         factor = f"{float(digits):g}×".replace("-", "−")
         return f"{factor * (factor != '1×')}10{str(int(power)).translate(SUPERSCRIPTS)}"
