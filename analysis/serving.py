@@ -41,9 +41,10 @@ def figures(records: Any) -> dict[str, Any]:
         "which_mode": (
             advice(single[single.setup == "corrected"], records.study("recorded")),
             "Which mode to use, from the corrected simulation and the replayed bill. Modes within "
-            "2% of the best are named with it, and the baseline is compaction or append-only. The simulation "
-            "lets `a` and `archive` rewrite thinking and charges no look-up; the bill is with `archive`'s defaults, "
-            "and charges them. The advice on long edit loops is about accuracy, which `live_accuracy` tests.",
+            "2% of the best are named with it, and the baseline is compaction or append-only. The "
+            "simulation lets `a` and `archive` rewrite thinking and charges no look-up; the bill is "
+            "with `archive`'s defaults, and charges them. The advice on long edit loops is about "
+            "accuracy, which `live_accuracy` tests.",
         ),
         "b_over_a": (
             b_over_a(single[single.setup == "published"]),
