@@ -3,6 +3,7 @@
 from typing import Any
 
 import pandas as pd
+from matplotlib.ticker import EngFormatter
 
 GROUPS = ("task", "tokenizer", "workload", "fingerprints", "stored")
 
@@ -28,23 +29,26 @@ def figures(records: Any) -> dict[str, Any]:
     if not rows:
         return {}
     table = pd.DataFrame(rows).sort_values("Case", kind="stable").reset_index(drop=True)
-    caption = "How many times faster the rope is than each peer, as a median of replicates. Below 1× it loses."
-    return {"crossovers": (table if groups else table.drop(columns="Case"), caption)}
+    sizes = [_title(size) for size in sorted(trials["size"].unique())]
+    columns = [*(["Case"] if groups else []), "Arm", "Peer", *sizes, "Crossover"]
+    caption = (
+        "How many times faster the rope is than each peer at each size, as a median of replicates. "
+        "Below 1× it loses."
+    )
+    return {"crossovers": (table.reindex(columns=columns).fillna(""), caption)}
 
 
 def _sweep(gains: pd.Series) -> dict[str, str]:
-    sizes, ahead = list(gains.index), list(gains > 1)
-    turns = [i for i in range(1, len(sizes)) if ahead[i] != ahead[i - 1]]
+    sizes, ahead = [_title(size) for size in gains.index], list(gains > 1)
     changes = [
-        f"{'ahead' if ahead[i] else 'behind'} from between {sizes[i - 1]:,.0f} and {sizes[i]:,.0f}"
-        for i in turns
+        f"{'ahead' if ahead[i] else 'behind'} from between {sizes[i - 1]} and {sizes[i]}"
+        for i in range(1, len(sizes))
+        if ahead[i] != ahead[i - 1]
     ]
-    figures = [f"{gain:,.0f}×" if gain >= 100 else f"{gain:.3g}×" for gain in gains]
-    return {
-        "Gain": "; ".join(
-            f"{text} at {size:,.0f}" if size else text
-            for text, size in zip(figures, sizes, strict=True)
-        ),
-        "Crossover": "; ".join(changes)
-        or ("ahead throughout" if ahead[0] else "behind throughout"),
-    }
+    figures = [f"{gain:,.0f}×" if gain >= 99.5 else f"{gain:#.3g}×" for gain in gains]
+    lead = "; ".join(changes) or ("ahead throughout" if ahead[0] else "behind throughout")
+    return {**dict(zip(sizes, figures, strict=True)), "Crossover": lead}
+
+
+def _title(size: float) -> str:
+    return EngFormatter(sep="")(size) if size else "As recorded"
