@@ -24,13 +24,17 @@ SITUATIONS = {
     "Warm cache, 16 or more": ("cache and band == 'heavy'", "a"),
     "No cache": ("not cache", "a"),
 }
+ORDER = ("published", "reordered", "corrected", "scripted", "recorded", "", "sticky", "random")
+"""Of setups, loads and routings, from the preprint's own outwards."""
 TIE = 0.02
 CELL = ["setup", "load", "gpus", "routing", "cache", "agents", "arm"]
 
 
 def figures(records: Any) -> dict[str, Any]:
     trials = records.trials.reindex(columns=records.trials.columns.union(["routing"], sort=False))
-    trials = trials.fillna({"routing": ""})
+    trials = trials.fillna({"routing": ""}).sort_values(
+        ["setup", "load", "routing"], key=lambda names: names.map(ORDER.index)
+    )
     single = trials[trials.gpus == 1]
     return {
         "preprint": (
@@ -69,6 +73,7 @@ def throughput(single: pd.DataFrame, colours: dict[str, str]) -> Figure:
     for row, (setup, load) in zip(grid, panels, strict=True):
         for axes, cache in zip(row, (True, False), strict=True):
             part = single[(single.setup == setup) & (single.load == load) & (single.cache == cache)]
+            axes.set_visible(not part.empty)
             for arm, seeds in part.groupby("arm"):
                 # `archive` often coincides with `dedup`, which dashes let show.
                 style = {"dashes": (2, 2), "zorder": 3} if arm == "archive" else {}

@@ -4,9 +4,10 @@ A figure names its source in a comment, and keeps the sign, the decimals and the
 
     −12%<!--recorded/pooled dedup Bill-->
 
-After the table's name, one word is a column, and the others are values that pick one row. `inverse`
-takes the reciprocal. A signed percentage of a ratio is its change from 1. Above a table, one comment
-serves every cell, which takes the words of its row and of its column; `-` leaves that row or column alone:
+After the table's name, one word is a column, and the others are values that pick one row: `dedup`, or
+`agents=4` where another column may hold a 4. `inverse` takes the reciprocal. A signed percentage of a
+ratio is its change from 1. Above a table, one comment serves every cell, which takes the words of its
+row and of its column; `-` leaves that row or column alone:
 
     <!--recorded/pooled | dedup; archive | Tokens; Bill-->
 """
@@ -69,7 +70,7 @@ def _cell(path: Path, words: list[str]) -> str:
         header, *rows = csv.reader(file)
     places = {name: i for i, title in enumerate(header) for name in (title, title.split(" (")[0])}
     columns, values = [word for word in words if word in places], set(words) - places.keys()
-    rows = [row for row in rows if values <= set(row)]
+    rows = [row for row in rows if values <= {*row, *map("{}={}".format, header, row)}]
     if len(columns) != 1 or len(rows) != 1:
         raise ValueError(f"{words} pick {len(columns)} columns and {len(rows)} rows of {path}")
     return rows[0][places[columns[0]]].removeprefix("'")

@@ -24,6 +24,7 @@ def figures(tmp_path):
         ("+1%", "slow seconds", "−12%"),
         ("1.0%", "slow seconds", "88.0%"),
         ("−1%", "fast Change", "−12%"),
+        ("−1%", "arm=fast size=10 Change", "−12%"),
         ("7", "fast Look-ups", "1,131"),
         ("confirmed", "slow Verdict", "refuted"),
     ],
