@@ -52,7 +52,7 @@ def quoted(old: str, source: str, figures: Path) -> str:
     name, *words = shlex.split(source)
     cell = _cell(figures / f"{name}.csv", [word for word in words if word != "inverse"])
     if not (figure := FIGURE.fullmatch(old)):
-        return cell
+        return cell.removesuffix(" (no test)")
     number, unit = figure.groups()
     signed = number[0] in "+−"
     try:

@@ -5,7 +5,7 @@ from docs.fill import filled
 TABLE = """\
 arm,size,seconds (s),Change,Verdict,Look-ups
 fast,10,0.00123,'−11.8%,confirmed,1 in 1131 turns
-slow,10,0.88,+3.0%,refuted,
+slow,10,0.88,+3.0%,refuted (no test),
 """
 
 
