@@ -1,3 +1,9 @@
-from analysis.crossovers import figures
+"""Memory is measured for the rope alone and hardly varies, so the summary says it better than a plot."""
 
-__all__ = ["figures"]
+from typing import Any
+
+from analysis import crossovers
+
+
+def figures(records: Any) -> dict[str, Any]:
+    return {**crossovers.figures(records), "bytes_a_fork": None, "rope_over_flat": None}

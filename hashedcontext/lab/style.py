@@ -1,5 +1,6 @@
 """How every figure looks, and is laid out so that the same data gives the same bytes."""
 
+import re
 import textwrap
 import warnings
 from collections.abc import Iterator
@@ -45,7 +46,16 @@ def house_style() -> Iterator[None]:
 def plain(text: str, width: int = 0) -> str:
     """A user's text, which Matplotlib must not read as mathematics."""
     text = "".join(character if character.isprintable() else " " for character in text)
-    return (textwrap.fill(text, width) if width else text).replace("$", r"\$")
+    return (_wrapped(text, width) if width else text).replace("$", r"\$")
+
+
+def _wrapped(text: str, width: int) -> str:
+    """A factor stays on one line with its level, where they fit."""
+
+    def tied(found: re.Match[str]) -> str:
+        return found[0].replace(" ", "\0") if len(found[0]) <= width else found[0]
+
+    return textwrap.fill(re.sub(r"(?<!\S)\S+ = \S+", tied, text), width).replace("\0", " ")
 
 
 def rounded(value: float) -> float:

@@ -148,3 +148,8 @@ def test_an_arm_looks_the_same_in_every_study_and_unlike_those_beside_it(project
     assert seen["w"] == seen["y"]
     draft = palette.looks(["w", "y", "new"])
     assert len({look["color"] for look in draft.values()}) == 3 and draft["w"] == seen["w"]
+
+
+def test_a_title_breaks_between_factors():
+    assert style.plain("load = low, cache = false", 20) == "load = low,\ncache = false"
+    assert style.plain("fingerprints = false", 14) == "fingerprints =\nfalse"
