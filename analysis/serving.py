@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from analysis import preprint
+from analysis import preprint, strips
 
 AGENTS = (1, 2, 4, 8, 16, 32, 64)
 # The preprint's turns an hour on one GPU, by whether the cache is on.
@@ -102,27 +102,19 @@ def throughput(single: pd.DataFrame, colours: dict[str, str]) -> Figure:
 
 
 def cluster(trials: pd.DataFrame, colours: dict[str, str]) -> dict[str, tuple[Figure, str]]:
-    cases = list(trials.groupby(["setup", "load", "routing"], sort=False))
+    settings = trials.groupby(["setup", "load", "routing"], sort=False)
+    cases = {"{}, {},\n{} routing".format(*key): own for key, own in settings}
     if not cases:
         return {}
     figure = Figure((7, 1.1 + 0.5 * len(cases)))
     grid = figure.subplots(1, 2, sharey=True)
     labels = {"turns": "Simulated turns an hour", "latency_p95": "A turn's p95 latency (s)"}
     for axes, (metric, label) in zip(grid, labels.items(), strict=True):
-        for row, (_, own) in enumerate(cases):
-            axes.axhline(row + 0.5, color="#E4E4E4", linewidth=0.6)
-            for place, (arm, colour) in enumerate(colours.items()):
-                values = own[own.arm == arm][metric]
-                heights = [round(row + 0.15 * (place - 2), 2)] * len(values)
-                axes.plot(values, heights, "o", color=colour, markersize=3.5, alpha=0.8)
-        axes.set(xlabel=label, xlim=(0, None), ylim=(len(cases) - 0.5, -0.5))
+        strips.plot(axes, cases, metric, colours)
+        axes.set(xlabel=label, xlim=(0, None))
         axes.xaxis.set_major_formatter("{x:,g}")
         axes.locator_params(axis="x", nbins=4)
-    grid[0].set_yticks(range(len(cases)), ["{}, {},\n{} routing".format(*key) for key, _ in cases])
-    handles = [
-        Line2D([], [], color=colour, marker="o", linestyle="") for colour in colours.values()
-    ]
-    figure.legend(handles, colours, loc="outside upper center", ncols=len(colours))
+    strips.legend(figure, colours)
     size = f"{trials.agents.max()} agents on {trials.gpus.max()} simulated GPUs"
     return {"cluster": (figure, f"{size}, with the cache on. A dot is a seed.")}
 

@@ -1,0 +1,22 @@
+"""A row for each case, with each arm's trials as dots at a height of its own."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+
+def plot(axes: Axes, cases: dict[str, pd.DataFrame], metric: str, colours: dict[str, str]) -> None:
+    for row, own in enumerate(cases.values()):
+        axes.axhline(row + 0.5, color="#E4E4E4", linewidth=0.6)
+        for place, (arm, colour) in enumerate(colours.items()):
+            values = own[own.arm == arm][metric]
+            height = round(row - 0.5 + (place + 1) / (len(colours) + 1), 2)
+            axes.plot(values, [height] * len(values), "o", color=colour, markersize=3.5, alpha=0.8)
+    axes.set_yticks(range(len(cases)), cases)
+    axes.set_ylim(len(cases) - 0.5, -0.5)
+
+
+def legend(figure: Figure, colours: dict[str, str]) -> None:
+    dots = [Line2D([], [], color=colour, marker="o", linestyle="") for colour in colours.values()]
+    figure.legend(dots, colours, loc="outside upper center", ncols=len(colours), columnspacing=1)
