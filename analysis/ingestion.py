@@ -1,3 +1,9 @@
-from analysis.crossovers import figures
+"""Ids differ in two cells alone, so the summary says it better than a plot."""
 
-__all__ = ["figures"]
+from typing import Any
+
+from analysis import crossovers
+
+
+def figures(records: Any) -> dict[str, Any]:
+    return {**crossovers.figures(records), "differing": None}

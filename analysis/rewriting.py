@@ -3,7 +3,7 @@
 from typing import Any
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, LogLocator
+from matplotlib.ticker import EngFormatter
 
 from analysis import strips
 
@@ -24,10 +24,8 @@ def figures(records: Any) -> dict[str, Any]:
             for (level, size), own in trials.groupby([factor, "size"])
         }
         strips.plot(axes, cases, "seconds", records.colours)
-        axes.set(title=title, xscale="log", xlabel="Time to compress")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
-        axes.xaxis.set_major_formatter(EngFormatter("s"))
-        axes.xaxis.set_minor_formatter("")
+        strips.logarithmic(axes, "Time to compress", "s")
+        axes.set_title(title)
     strips.legend(figure, records.colours)
     caption = "A dot is a replicate. `parse_and_dump` is `json` alone, on the same request."
     return {"seconds": (figure, caption)}

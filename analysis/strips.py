@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter, LogLocator
 
 
 def plot(axes: Axes, cases: dict[str, pd.DataFrame], metric: str, colours: dict[str, str]) -> None:
@@ -15,6 +16,13 @@ def plot(axes: Axes, cases: dict[str, pd.DataFrame], metric: str, colours: dict[
             axes.plot(values, [height] * len(values), "o", color=colour, markersize=3.5, alpha=0.8)
     axes.set_yticks(range(len(cases)), cases)
     axes.set_ylim(len(cases) - 0.5, -0.5)
+
+
+def logarithmic(axes: Axes, label: str, unit: str) -> None:
+    axes.set(xscale="log", xlabel=label)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    axes.xaxis.set_major_formatter(EngFormatter(unit))
+    axes.xaxis.set_minor_formatter("")
 
 
 def legend(figure: Figure, colours: dict[str, str]) -> None:
