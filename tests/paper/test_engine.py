@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import psutil
 import pynvml
@@ -98,7 +99,11 @@ def test_too_few_gpus_is_not_run(project, live):
 def test_it_is_stopped_when_the_pipeline_is_interrupted(project, live, number):
     model = live(seconds=600)
     command = [BIN / "snakemake", "--cores", "1", "--config", "scale=smoke"]
-    with subprocess.Popen(command, cwd=project.root, start_new_session=True) as pipeline:
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, cwd=project.root, start_new_session=True, preexec_fn=as_in_a_terminal
+    ) as pipeline:
         try:
             wait_for((model / "began").exists)
             assert not has_stopped(model)
