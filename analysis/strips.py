@@ -1,6 +1,7 @@
 """A row for each case, with each arm's trials as dots at a height of its own."""
 
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -9,7 +10,7 @@ from matplotlib.ticker import EngFormatter, LogLocator
 
 def plot(axes: Axes, cases: dict[str, pd.DataFrame], metric: str, colours: dict[str, str]) -> None:
     for row, own in enumerate(cases.values()):
-        axes.axhline(row + 0.5, color="#E4E4E4", linewidth=0.6)
+        axes.axhline(row + 0.5, color=rcParams["grid.color"], linewidth=0.6)
         for place, (arm, colour) in enumerate(colours.items()):
             values = own[own.arm == arm][metric]
             height = round(row - 0.5 + (place + 1) / (len(colours) + 1), 2)
