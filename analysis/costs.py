@@ -1,7 +1,21 @@
-"""Sums of tokens over stubs mean nothing alone, and the bounds show the rest of these."""
+"""The tokens of one stub, and how much slower tokens grow in each mode."""
 
 from typing import Any
 
 
 def figures(records: Any) -> dict[str, Any]:
-    return dict.fromkeys(["stub_tokens", "seconds_an_event"])
+    trials = records.trials
+    stubs = trials[trials.task == "stub"].groupby("tokenizer")[["stub_tokens", "stubs"]].sum()
+    slopes = trials[trials.task == "growth"].pivot_table("slope", "profile", "arm", "sum")
+    return {
+        "stubs": (
+            (stubs.stub_tokens / stubs.stubs).round(1).rename("Tokens"),
+            "The mean tokens of a stub.",
+        ),
+        "coefficients": (
+            slopes[["a", "b"]].rdiv(slopes.append_only, axis="index").round(1),
+            "How many times smaller than append-only's the quadratic coefficient is.",
+        ),
+        # Sums over stubs mean nothing alone, and the bounds show the time of an event.
+        **dict.fromkeys(["stub_tokens", "seconds_an_event"]),
+    }

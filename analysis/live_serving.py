@@ -2,7 +2,10 @@
 
 from typing import Any
 
+import pandas as pd
 from matplotlib.figure import Figure
+
+BAND = (0.85, 1.15)
 
 
 def figures(records: Any) -> dict[str, Any]:
@@ -11,7 +14,7 @@ def figures(records: Any) -> dict[str, Any]:
     grid = figure.subplots(1, len(cells), sharey=True, squeeze=False)[0]
     arms = list(records.colours)
     for axes, ((load, cache), trials) in zip(grid, cells, strict=True):
-        axes.axhspan(0.85, 1.15, color="#E6E6E6", linewidth=0)
+        axes.axhspan(*BAND, color="#E6E6E6", linewidth=0)
         axes.axhline(1, color="#555555", linewidth=0.8)
         for arm, own in trials.sort_values(["seed", "invocation"]).groupby("arm"):
             places = [arms.index(arm) + 0.05 * (n - (len(own) - 1) / 2) for n in range(len(own))]
@@ -23,4 +26,17 @@ def figures(records: Any) -> dict[str, Any]:
         )
     grid[0].set_ylabel("Simulated ÷ measured turns a second")
     caption = "The simulator's throughput over the engine's, a dot a replicate. The band is the sealed 15%."
-    return {"simulated": (figure, caption)}
+    return {"simulated": (figure, caption), "forecasts": _forecasts(records.trials, arms)}
+
+
+def _forecasts(trials: pd.DataFrame, arms: list[str]) -> tuple[pd.DataFrame, str]:
+    trials = trials.assign(ratio=trials.simulated / trials.throughput)
+    groups = {arm: trials[trials.arm == arm] for arm in arms} | {"all": trials}
+    rows = []
+    for name, own in groups.items():
+        errors = (own.groupby(["arm", "load", "cache"]).ratio.median() - 1).abs()
+        rows.append((name, f"{errors.max():.1%}", f"{own.ratio.between(*BAND).sum()}/{len(own)}"))
+    return (
+        pd.DataFrame(rows, columns=["Arm", "Error", "Within"]),
+        "The error of the median forecast in the cell where it is largest, and the trials within 15%.",
+    )
