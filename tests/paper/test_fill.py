@@ -6,6 +6,7 @@ TABLE = """\
 arm,size,seconds (s),Change,Verdict,Look-ups
 fast,10,0.00123,'−11.8%,confirmed,1 in 1131 turns
 slow,10,0.88,+3.0%,refuted (no test),
+again,20,0.5,+1.0%,confirmed (amended after data; earlier: refuted),
 """
 
 
@@ -27,11 +28,13 @@ def figures(tmp_path):
         ("−1%", "arm=fast size=10 Change", "−12%"),
         ("7", "fast Look-ups", "1,131"),
         ("confirmed", "slow Verdict", "refuted"),
+        ("not run", "again Verdict", "confirmed (amended after data; earlier: refuted)"),
     ],
 )
 def test_a_figure_keeps_its_form(figures, old, words, new):
     text = f"It is {{}}<!--race/summary {words}-->."
     assert filled(text.format(old), figures) == text.format(new)
+    assert filled(text.format(new), figures) == text.format(new)
 
 
 def test_a_table_keeps_its_labels(figures):
