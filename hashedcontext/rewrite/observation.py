@@ -36,8 +36,8 @@ class Call(NamedTuple):
     """Longer than `label`, to tell it from other calls. The last is the whole call, nearly."""
     verbatim: bool = True
     """Whether its output may be a file's own text, which an edit would have to match."""
-    numbered: bool = False
-    """Whether it asks for line numbers, or is a tool that may add them."""
+    numbers_unneeded: bool = False
+    """Whether it is a read tool that adds line numbers unasked, for an agent that edits by text."""
     searches: bool = False
     """Whether it searches files, and so may print some of their lines."""
 

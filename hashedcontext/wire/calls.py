@@ -19,6 +19,14 @@ MAX_DEPTH = 4
 REMARKS = ("description", "explanation", "task_progress")
 # References named these by the tool before we knew their arguments, and must still restore.
 LABELLED_BY_TOOL = ("editor", "read_files", "run_commands")
+# The agents that have these read tools can also insert or replace text by line number.
+EDITED_BY_NUMBER = (
+    "read_files",
+    "str_replace_based_edit_tool",
+    "str_replace_editor",
+    "view",
+    "view_file",
+)
 _LISTS = re.compile(r"grep|glob|search_(?:code|file)|list_(?:dir|file)|\A(?:ls|find|list)\Z")
 # What these return is more of a command's output.
 _POLLS = ("bashoutput", "read_background_output", "write_stdin")
@@ -29,11 +37,7 @@ _PRINTS = re.compile(
     r"|cut|sort|uniq|pr|expand|tr|fold|paste|column|strings|diff|show|cat-file|blame|json\.tool"
     r"|python3? -c?|node -[ep]?|(?:python3?|node|ruby)(?= ?<<)|perl|tools\.\w+)(?![\w.-])"
 )
-_GREP = r"\b(?:[ef]?grep|rg|ag|ack)\b"
-_SEARCHES = re.compile(rf"(?<!\|)(?<!\| ){_GREP}")
-_NUMBERS = re.compile(
-    rf"\b(?:nl|cat -[a-z]*n|F?NR|bat|enumerate)\b|{_GREP}.*? (?:-[a-zA-Z]*n|--line-number)"
-)
+_SEARCHES = re.compile(r"(?<!\|)(?<!\| )\b(?:[ef]?grep|rg|ag|ack)\b")
 
 
 def call_of(tools: Mapping[str, Tool], name: str, arguments: Any) -> Call:
@@ -47,7 +51,7 @@ def call_of(tools: Mapping[str, Tool], name: str, arguments: Any) -> Call:
     )
     spelt, name, action = name, name.lower(), given.get("command")
     words = [spelt, *(_argument(key, value) for key, value in given.items() if key not in REMARKS)]
-    call = call._replace(names=_names(" ".join(filter(None, words))), numbered=True)
+    call = call._replace(names=_names(" ".join(filter(None, words))))
     if name.endswith(markers.LOOKUP_TOOL):
         return call._replace(lookup=str(given.get("digest")).strip().lower())
     if isinstance(action, str) and (tool := tools.get(f"{name}.{action[:80]}")):
@@ -55,6 +59,7 @@ def call_of(tools: Mapping[str, Tool], name: str, arguments: Any) -> Call:
     elif not (tool := tools.get(name)):
         lists = bool(_LISTS.search(name))
         return call._replace(verbatim=not (lists or name in _POLLS), searches=lists)
+    call = call._replace(numbers_unneeded=tool.kind == "reads" and name not in EDITED_BY_NUMBER)
     known = _known(call, tool, given, strings)
     return known._replace(label=call.label) if name in LABELLED_BY_TOOL else known
 
@@ -128,7 +133,6 @@ def _shell(call: Call, command: Any, folder: Any, *, several: bool) -> Call:
         lookup=found.lookup,
         names=_names(found.gist) if found.gist else call.names,
         verbatim=_may_print_a_file(found) or len(line) > shell.MAX_PARSED,
-        numbered=bool(_NUMBERS.search(found.gist)),
         searches=bool(_SEARCHES.search(found.gist)),
     )
     if found.shows and not several:

@@ -121,16 +121,16 @@ def with_hook(trial):
 
     shutil.copy(trial.file, trial.file.with_name("another_module.py"))
     calls = [("Grep", {"pattern": "def step_", "output_mode": "content", "-n": True})]
-    calls.append(("Bash", {"command": "cat -n app.py"}))
+    calls.append(("Bash", {"command": "grep -n step_ app.py another_module.py"}))
     trial.start(HASHEDCONTEXT, "hook", "claude-code", "--install")
-    *plain, hits, numbered = after(*calls)
+    *plain, hits, shell_hits = after(*calls)
     checks = {
         "finished": trial.finished(),
-        "folded": hits.startswith("[FOLDED: ") and numbered.startswith("[FOLDED: "),
+        "folded": hits.startswith("[FOLDED: ") and shell_hits.startswith("[FOLDED: "),
         "referred to nothing": "[SAME " not in "".join(plain),
     }
     resumed = last_results(trial.start(*trial.setup.resume, "Go on."))
-    checks["resumed alike"] = resumed == [*plain, hits, numbered]
+    checks["resumed alike"] = resumed == [*plain, hits, shell_hits]
     trial.start(HASHEDCONTEXT, "hook", "claude-code", "--uninstall")
     whole = after(*calls)
     checks["uninstalled"] = len(whole) == 2 and "[FOLDED: " not in "".join(whole)

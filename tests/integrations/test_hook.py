@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from hashedcontext.cli import app
 from hashedcontext.integrations import RUNNING
 from hashedcontext.modes import folds
-from tests.chats import SOURCE, numbered
+from tests.chats import SOURCE
 
 HITS = "\n".join(f"src/package/module.py:{n}:value_{n} = 1" for n in range(1, 30))
 RECORDS = json.dumps([{"number": n, "state": {"open": True}} for n in range(30)], indent=4)
@@ -35,12 +35,11 @@ def bash(command, output, **fields):
 @pytest.mark.parametrize(
     ("given", "path"),
     [
-        (bash("cat -n a.py", numbered(SOURCE)), ["stdout"]),
         (bash("grep -rn value src", HITS + "\ud800"), ["stdout"]),
         (event("Grep", {"pattern": "value"}, {"mode": "content", "content": HITS}), ["content"]),
         (event("mcp__hub__list_issues", {}, [{"type": "text", "text": RECORDS}]), [0, "text"]),
     ],
-    ids=["numbers", "hits", "Grep", "MCP"],
+    ids=["hits", "Grep", "MCP"],
 )
 def test_a_result_is_folded_reversibly_and_the_same_each_time(hook, given, path):
     said = hook(event=given).stdout

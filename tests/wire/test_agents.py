@@ -4,6 +4,7 @@ Each reads a file, fails to edit it, reads it again, edits it, prints it and sea
 """
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -56,10 +57,16 @@ def test_only_the_failed_edit_counts_as_one(agent):
     assert {each.turn for each in seen if each.failed} == {2}
 
 
-@pytest.mark.parametrize("agent", ["claude_code", "cline", "codex", "opencode"])
+@pytest.mark.parametrize("agent", ["claude_code", "opencode"])
 def test_a_first_read_is_folded(agent):
     first = outputs(Context("fold").compress(sent_by(agent)))[0]
     assert "numbers left out" in first and '\n    return value * 0 + len("0")\n' in first
+
+
+@pytest.mark.parametrize("agent", ["cline", "codex"])
+def test_a_first_read_keeps_the_numbers_that_its_agent_needs(agent):
+    first = outputs(Context("fold").compress(sent_by(agent)))[0]
+    assert re.search(r"\n +5(\t| \| )    return value \* 1 ", first)
 
 
 @pytest.mark.parametrize("agent", ["cline", "codex"])

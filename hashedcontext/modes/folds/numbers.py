@@ -3,6 +3,9 @@
 Those lines are named in the legend because a small model copies a number from the middle of a text
 into its edits. A line without its number has no separator either, which would cost most of what
 the number did.
+
+A small model cannot count from a named line to another. So this fold leaves alone all numbers that
+the agent asked for, as with `nl` or a search, and those of an agent that edits by line number.
 """
 
 import re
@@ -24,7 +27,7 @@ FEWEST = 14
 DISTINCT = 12
 """The legend names a line only if no other line begins with the same so many characters."""
 
-_NUMBER = r"( {0,8}+[1-9]\d{0,8})(→|\t| ?\| ?|: ?|-|\. )"
+_NUMBER = r"( {0,8}+[1-9]\d{0,8})(→|\t| ?\| ?|: ?)"
 _ANYWHERE = re.compile(rf"\n{_NUMBER}", re.A)
 _NUMBERED = re.compile(_NUMBER, re.A)
 # To the end of a word, since part of one takes more tokens. With no bracket, it holds no marker.
@@ -36,7 +39,6 @@ _SELF_NUMBERED = {
     "\t": (".tsv", ".tab", ".dat", ".txt"),
     "|": (".psv", ".csv", ".dat", ".txt", ".md"),
     ":": (".yaml", ".yml", ".properties", ".dat", ".txt"),
-    "-": (".csv", ".dat", ".txt", ".md"),
 }
 
 
@@ -49,8 +51,8 @@ class _Run(NamedTuple):
 
 
 def fold(text: str, call: Call) -> str | None:
-    """Only for numbers that a tool has added."""
-    if not (call.numbered and _ANYWHERE.search(text)):
+    """Only for numbers that a read tool has added."""
+    if not (call.numbers_unneeded and _ANYWHERE.search(text)):
         return None
     # A space after the separator is the tool's only if every line has one, and some have just one.
     gapped = bool(_GAPPED.search(text)) and not _UNGAPPED.search(text)
@@ -144,13 +146,8 @@ def _block(width: int, separator: str, block: int) -> list[str]:
 
 def _is_the_tools(separator: str, share: float, call: Call, *, gapped: bool) -> bool:
     """Some read tools add no numbers, and a file may hold a numbered list or table."""
-    if call.shell or call.searches:
-        # A space after grep's colon is the line's own indentation.
-        return separator in ("\t", ":", "-")
-    if separator == ". ":
-        return call.names[0].startswith("view ") and share > 0.8
     if separator.endswith(" ") and not gapped:
         return False
     if any(path.endswith(_SELF_NUMBERED.get(separator.strip(" "), ())) for path in call.reads):
         return False
-    return separator == "→" or share > 0.6 or (separator == "\t" and not call.reads)
+    return separator == "→" or share > 0.6

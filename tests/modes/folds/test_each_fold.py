@@ -25,6 +25,7 @@ from hashedcontext.modes.folds import (
 from tests.chats import READINGS
 
 FOLDER = "/home/someone/work/project/source"
+READ = "a read tool"
 RUN = "Chunk ID: 4a\nWall time: 0.5 seconds\nProcess exited with code 1\nOriginal token count: "
 
 
@@ -32,14 +33,14 @@ def lines(form, values):
     return "".join(form.format(value) + "\n" for value in values)
 
 
-# For each fold: a command, its output, and how that begins once it is folded.
+# For each fold: a command or READ, its output, and how that begins once it is folded.
 EXAMPLES = {
     numbers: (
-        "nl -ba a.py",
-        lines("{0:6}\tx{0} = some_code()", [*range(8, 12), *range(50, 80)]),
+        READ,
+        lines("{0:6}→x{0} = some_code()", [*range(8, 12), *range(50, 80)]),
         "[FOLDED: line numbers left out. Lines begin: 60 `x60 = some_code`, 70 `x70 = some_code`]\n"
-        "     8\tx8 = some_code()\nx9 = some_code()\nx10 = some_code()\n    11\tx11 = some_code()\n"
-        "    50\tx50 = some_code()\nx51 = some_code()\n",
+        "     8→x8 = some_code()\nx9 = some_code()\nx10 = some_code()\n    11→x11 = some_code()\n"
+        "    50→x50 = some_code()\nx51 = some_code()\n",
     ),
     hits: (
         "rg -n -B1 x",
@@ -136,6 +137,8 @@ INTRUDERS = st.sampled_from(
 
 
 def call(command):
+    if command == READ:
+        return READINGS.call("read", {"path": "a.py"})
     return READINGS.call("bash", {"command": command})
 
 
@@ -173,6 +176,27 @@ def test_each_tools_numbers_are_folded_also_around_lines_that_look_numbered(form
     text = "".join(f"{form.format(n)}{body}\n" for n, body in enumerate(bodies, first)) + "(End)"
     shorter = folds.folded(text, READINGS.call("read", {"path": "a.py"}))
     assert shorter.startswith(numbers.WORDING) and folds.unfolded(shorter) == text
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("bash", {"command": "nl -ba a.py"}),
+        ("bash", {"command": "cat -n a.py"}),
+        ("bash", {"command": "grep -n -A40 total a.py"}),
+        ("Grep", {"pattern": "total", "path": "a.py"}),
+        ("read_files", {"files": [{"path": "a.py"}]}),
+        ("str_replace_editor", {"command": "view", "path": "a.py"}),
+        ("str_replace_based_edit_tool", {"command": "view", "path": "a.py"}),
+        ("view", {"path": "a.py"}),
+        ("mcp__ide__open", {"path": "a.py"}),
+    ],
+)
+@pytest.mark.parametrize("form", ["{0:6}\ttotal_{0} += step()", "{0}:total_{0} += step()"])
+def test_numbers_stay_if_the_agent_asked_for_them_or_may_edit_by_them(tool, arguments, form):
+    text = lines(form, range(1, 60))
+    assert folds.folded(text, READINGS.call(tool, arguments)) == text
+    assert folds.folded(text, call(READ)).startswith(numbers.WORDING)
 
 
 def folded_read(bodies):
