@@ -1,5 +1,8 @@
 PYTHON ?= python3
-CORES ?= all
+SCALE ?= standard
+# At least three jobs. Studies take turns, so with two jobs a core would idle during each third seed.
+# A timed replicate runs alone whatever this is.
+CORES ?= $(shell $(PYTHON) -c 'import os; print(max(3, os.cpu_count() or 1))')
 BIN := .venv/bin
 READY := .venv/.ready
 OFFLINE := { echo "Set-up failed. If the network is gone: it fetches the packages in requirements.lock, once. \
@@ -9,7 +12,7 @@ and name their folder in PIP_FIND_LINKS and UV_FIND_LINKS, with UV_OFFLINE=1."; 
 .PHONY: run help test quick figures paper live gpu setup lint docs lock pins
 
 run: $(READY) ## Measure every study that needs no engine, and write the report (the default)
-	$(BIN)/snakemake --cores $(CORES)
+	$(BIN)/snakemake --cores $(CORES) --config scale=$(SCALE)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1, $$2 }' Makefile
@@ -23,8 +26,8 @@ quick: $(READY) ## Run the tests that are not marked slow or network
 figures: $(READY) ## Redraw the figures from the logbook
 	$(BIN)/snakemake --cores 1 figures
 
-paper: $(READY) ## Measure at paper scale, in hours
-	$(BIN)/snakemake --cores $(CORES) --config scale=paper
+paper: SCALE = paper
+paper: run ## Measure at paper scale, in hours
 
 live: $(READY) ## Run the live studies on a CPU
 	$(BIN)/snakemake --cores $(CORES) live
