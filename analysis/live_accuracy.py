@@ -10,7 +10,7 @@ from scipy import stats
 
 from hashedcontext.lab.stats.resampling import reweighted
 
-SHORT, TAGS = ("reread", "number", "near", "edit"), ("chain", "needle", "reference")
+SHORT, TAGS = ("reread", "number", "near", "line", "edit"), ("chain", "needle", "reference")
 CHANCE = {"chain": 0.25, "needle": 0.25, "reference": 0.5}
 ALPHA, TAGS_MARGIN, SHORT_MARGIN, LEAD_OVER_BLIND = 0.05, 0.05, 0.1, 0.2
 

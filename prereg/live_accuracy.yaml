@@ -13,7 +13,7 @@ corpora: [tokenizer, flask]
 env: [HF_HOME, HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE, HF_HUB_DISABLE_XET, HF_HUB_ETAG_TIMEOUT, HTTPS_PROXY]
 # Each case is asked once. There are many seeds so that a run which is stopped loses little.
 design:
-  seeds: [42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57]
+  seeds: [42, 43, 44, 45, 46, 47, 48, 49, 50, 51]
   invocations: 1
   timeout: 2h
 
@@ -26,18 +26,19 @@ factors:
       revision: 31b70e2e869a7173562077fd711b654946d38674
       template: chatml
       # Without AVX-512, bfloat16 is four times slower.
-      flags: --dtype float32 --enforce-eager --max-model-len 2048
-  quiz: [&short {name: short, each: 3, to_shorten: 1}]
-  cases: 4
+      flags: --dtype float32 --enforce-eager --max-model-len 2048 --num-gpu-blocks-override 768
+  quiz: [&short {name: short, each: 2, to_shorten: 1}]
+  cases: 8
   tokens: 200
   asking: begun
-  at_once: 12
+  at_once: 32
 
 metrics:
   reread: binary
   number: binary
   # The same answer as for `number`, counted as right if it is off by one line at most.
   near: binary
+  line: binary
   edit: binary
   chain: binary
   needle: binary
@@ -126,6 +127,22 @@ hypotheses:
     above: -0.1
     pairs: clusters
     given: [near_needs_the_prompt]
+  # The model is weak at line numbers, so the pilots set a lower bound here than for the other questions.
+  line_needs_the_prompt:
+    claim: Asked which line of a file has a given number, the model is over 10 points more accurate with the whole history than with the files emptied.
+    metric: line
+    where: {quiz: short}
+    difference: append_only - blind
+    above: 0.1
+    pairs: clusters
+  line_fold:
+    claim: Asked which line of a file has a given number, the model is less than 10 points less accurate when fold leaves out the line numbers than with the whole history.
+    metric: line
+    where: {quiz: short}
+    difference: fold - append_only
+    above: -0.1
+    pairs: clusters
+    given: [line_needs_the_prompt]
   edit_needs_the_prompt:
     claim: Asked for the exact text of two lines of code, as an edit needs it, the model is over 20 points more accurate with the whole history than with the files emptied.
     metric: edit

@@ -37,10 +37,10 @@ ARMS = ("append_only", "blind", *MODES)
 # The short questions that each arm is asked. `dedup` does not change a file's first read, so its
 # other prompts are append-only's, and the plan makes no claim about them.
 SHORT_KINDS = {
-    "append_only": ("reread", "number", "edit"),
-    "blind": ("reread", "number", "edit"),
+    "append_only": ("reread", "number", "line", "edit"),
+    "blind": ("reread", "number", "line", "edit"),
     "dedup": ("reread",),
-    "fold": ("reread", "number", "edit"),
+    "fold": ("reread", "number", "line", "edit"),
 }
 # A small model may not end its copy of a file with one of these before the line that is scored.
 ENDINGS = ("```", "<|im_end|>", "\n\n")
@@ -195,6 +195,8 @@ def scores(given: str, right: str, kind: str) -> Row:
 
 def inspect_short(layout: Layout, questions: dict[str, ShortQuestion]) -> Row:
     """For the guards: whether each notation is in the prompt, and the answer is behind it."""
+    # "line" has the same history and the same line as "number".
+    questions = {kind: question for kind, question in questions.items() if kind != "line"}
     sent = {kind: _results(layout.short_prompt(q)) for kind, q in questions.items()}
     whole = {kind: _results(q.history) for kind, q in questions.items()}
     shown = sum(
@@ -229,7 +231,11 @@ def ask_with_opening(client: Client, prompt: list[Message], question: ShortQuest
         endings = (token for text in ENDINGS for token in client.tokens(prompt=text)[:1])
         options["logit_bias"] = dict.fromkeys(map(str, endings), -100)
     reply = client.ask(_continuing(prompt, question.opening) | options)
-    return Answer(question.opening.split("\n")[-1] + reply.text, reply.prompt, truncated=False)
+    begun = question.opening.split("\n")[-1]
+    if not begun:
+        # Without its opening fence, the block's closing fence would pass for one.
+        begun = question.opening
+    return Answer(begun + reply.text, reply.prompt, truncated=False)
 
 
 def ask_in_words(client: Client, prompt: list[Message], question: ShortQuestion) -> Answer:
@@ -240,10 +246,12 @@ def ask_in_words(client: Client, prompt: list[Message], question: ShortQuestion)
 
 
 def answer_in(reply: str, kind: str) -> str:
-    """The reply's first number, or the first two lines of its code block."""
+    """The reply's first number, or the first line or two of its code block."""
     if kind == "number":
         return found[0] if (found := re.search(r"\d+", reply)) else ""
     block = re.split(r"```\w*\n", reply, maxsplit=1)[-1]
+    if kind == "line":
+        return block.split("\n")[0].removesuffix("```").strip()
     return "\n".join(block.split("\n")[:2]).removesuffix("```")
 
 

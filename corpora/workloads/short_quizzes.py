@@ -4,6 +4,7 @@ Each kind of question needs one notation:
 
 - "reread" asks for the exact text of two lines of a second read, which a mode sends as a reference.
 - "number" asks for the number of a line, which `fold` leaves out.
+- "line" asks the reverse, as a traceback does: which line has a given number.
 - "edit" asks for the exact text of two lines, from the same thinned numbering.
 """
 
@@ -41,7 +42,7 @@ def is_suitable(code: str, count: int) -> bool:
 def case(
     code: str, count: int, rng: Random, *, exposed: bool = False
 ) -> dict[str, list[ShortQuestion]]:
-    """`count` questions of each kind. "number" and "edit" share one read of `code`.
+    """`count` questions of each kind. All but "reread" share one read of `code`.
 
     `exposed` is for a control. It asks about the first line of each read, which no notation hides.
     """
@@ -56,6 +57,7 @@ def case(
     return {
         "reread": [_edit(longer, start, changed) for start in moved],
         "number": [_number(history, number, lines[number]) for number in numbers],
+        "line": [_line(history, number, lines[number]) for number in numbers],
         "edit": [_edit(history, start, lines) for start in starts],
     }
 
@@ -68,6 +70,11 @@ def without_files(history: list[Message]) -> list[Message]:
 def _number(history: list[Message], number: int, line: str) -> ShortQuestion:
     text = f"What is the number of this line in {MAIN}?\n{line.strip()}"
     return ShortQuestion(history, text, "That is line", str(number), {number: line})
+
+
+def _line(history: list[Message], number: int, line: str) -> ShortQuestion:
+    text, opening = f"What is on line {number} of {MAIN}?", f"Line {number} is:\n```python\n"
+    return ShortQuestion(history, text, opening, line.strip(), {number: line})
 
 
 def _edit(history: list[Message], number: int, lines: dict[int, str]) -> ShortQuestion:

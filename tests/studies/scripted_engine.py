@@ -115,6 +115,8 @@ def read_literally(body):
     line = re.escape(question.partition("\n")[2].partition("\n")[0])
     if question.startswith("What is the number"):
         return " " + "".join(re.findall(rf"(\d+)\t *{line}\n", read))
+    if asked := re.match(r"What is on line (\d+)", question):
+        return "".join(re.findall(rf" {asked[1]}\t(.*)", read))
     if begun:
         line = re.escape(body["messages"][-1]["content"].split("\n")[-1])
     if not (found := re.search(rf"({line})\n(?: *\d+\t)?(.*)", read)):
@@ -145,9 +147,13 @@ def handler(script):
     return Handler
 
 
+class Server(socketserver.ThreadingTCPServer):
+    request_queue_size = 128
+
+
 @contextmanager
 def serving(script):
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), handler(script)) as server:
+    with Server(("127.0.0.1", 0), handler(script)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_address[1]}"

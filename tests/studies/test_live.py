@@ -122,17 +122,18 @@ def test_the_short_quiz_is_scored_and_every_control_trips(study, asking):
             rows = check_guards_and_controls(live)
         else:
             rows = {arm: live.run(arm) for arm in live.plan.arms}
-    assert [row["cluster"] for row in rows["fold"]] == ["short-1000-0"] * 3 + ["short-1000-1"] * 3
-    assert len(script.asked) == 6 * (3 + 3 + 1 + 3)
+    assert [row["cluster"] for row in rows["fold"]] == ["short-1000-0"] * 2 + ["short-1000-1"] * 2
+    assert len(script.asked) == 4 * (4 + 4 + 1 + 4)
 
     def right(arm, kind):
         return sum(row[kind] for row in rows[arm])
 
     arms = ("append_only", "fold", "blind")
-    assert right("append_only", "reread") == 6
+    assert right("append_only", "reread") == 4
     # The script cannot count lines, but it can copy them.
-    assert [right(arm, "number") for arm in arms] == [6, 0, 0]
-    assert [right(arm, "edit") for arm in arms] == [6, 6, 0]
+    assert [right(arm, "number") for arm in arms] == [4, 0, 0]
+    assert [right(arm, "line") for arm in arms] == [4, 0, 0]
+    assert [right(arm, "edit") for arm in arms] == [4, 4, 0]
 
 
 @pytest.mark.network

@@ -8,7 +8,8 @@ import pytest
 
 from analysis import live_accuracy as analysis
 from corpora.workloads import short_quizzes
-from studies.live_accuracy import Layout, answer_in, scores
+from studies.live_accuracy import Layout, answer_in, ask_with_opening, scores
+from studies.shared.live.client import Answer
 
 CODE = "".join(f"    setting_{chr(97 + row)} = load_value({row})\n" for row in range(25))
 
@@ -21,6 +22,9 @@ def test_answers_are_what_the_last_read_says():
             assert all(read[number - 1].endswith(line) for number, line in question.lines.items())
         for question in case["number"]:
             assert question.text.endswith(CODE.split("\n")[int(question.answer) - 1].strip())
+        for question, reverse in zip(case["number"], case["line"], strict=True):
+            assert question.text.endswith(reverse.answer)
+            assert f"line {question.answer} " in reverse.text
         assert all(f"{question.answer}\n" in CODE for question in case["edit"])
         assert all(f"{question.answer}\n" in CODE for question in case["reread"])
 
@@ -41,6 +45,8 @@ def test_a_question_is_skipped_only_where_another_arm_sends_the_same_prompt(tmp_
     [
         ("That is line 12 of 20.", "number", "12"),
         ("I cannot tell.", "number", ""),
+        ("It is:\n```python\n    a = 1\n```\nDone.", "line", "a = 1"),
+        ("  a = 1", "line", "a = 1"),
         ("Here:\n```python\n  a\n    b\n```\nDone.", "edit", "  a\n    b"),
         ("```\n  a\n    10\t  b```", "edit", "  a\n    10\t  b"),
         ("  a\n    b", "edit", "  a\n    b"),
@@ -48,6 +54,13 @@ def test_a_question_is_skipped_only_where_another_arm_sends_the_same_prompt(tmp_
 )
 def test_an_answer_is_taken_from_a_reply(reply, kind, answer):
     assert answer_in(reply, kind) == answer
+
+
+def test_a_begun_line_counts_though_the_model_goes_on_after_its_code_block():
+    (question,) = short_quizzes.case(CODE, 1, Random(0))["line"]
+    reply = Answer(f"{question.answer}\n```\nThis", 1, truncated=True)
+    client = SimpleNamespace(tokens=lambda prompt: [1], ask=lambda body: reply)
+    assert answer_in(ask_with_opening(client, [], question).text, "line") == question.answer
 
 
 @pytest.mark.parametrize(
