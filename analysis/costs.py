@@ -17,6 +17,7 @@ def figures(records: Any) -> dict[str, Any]:
             slopes.drop(columns="append_only").rdiv(slopes.append_only, axis="index").round(1),
             "How many times smaller than append-only's the quadratic coefficient is.",
         ),
-        # Sums over stubs mean nothing alone, and the bounds show the time of an event.
-        **dict.fromkeys(["stub_tokens", "seconds_an_event"]),
+        # Sums over stubs mean nothing alone. `coefficients` shows the slopes, and the bounds show
+        # the time of an event.
+        **dict.fromkeys(["stub_tokens", "slope", "seconds_an_event"]),
     }
