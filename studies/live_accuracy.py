@@ -44,6 +44,8 @@ SHORT_KINDS = {
 }
 # A small model may not end its copy of a file with one of these before the line that is scored.
 ENDINGS = ("```", "<|im_end|>", "\n\n")
+# A whole line may be copied with its padding and number.
+LINE_NUMBER_TOKENS = 4
 SEEDS, SAMPLE = 3, 5
 MAX_LOOKUPS, MAX_REPLY = 3, 2048
 # With no discount for a cache, `archive` hides all that it may, which is its hardest case.
@@ -187,6 +189,8 @@ def short_rows(trial: Trial, client: Client, layout: Layout) -> Iterator[Row]:
 
 def scores(given: str, right: str, kind: str) -> Row:
     """Whether the answer is right. A line's number is also scored for being `near`: off by one at most."""
+    if kind == "line":
+        return {"line": given.strip("`") == right.strip("`")}
     if kind != "number":
         return {kind: given == right}
     near = {str(int(right) + error) for error in (-1, 0, 1)}
@@ -225,16 +229,17 @@ def ask_with_opening(client: Client, prompt: list[Message], question: ShortQuest
     # Enough for the right answer, and to see that it ends there.
     last_line = question.answer.split("\n")[-1]
     limit = len(client.tokens(prompt=last_line)) + 3
+    begun = question.opening.split("\n")[-1]
+    if not begun:
+        # Without its opening fence, the block's closing fence would pass for one.
+        begun = question.opening
+        limit += LINE_NUMBER_TOKENS
     options: dict[str, Any] = {"max_tokens": limit}
     if question.text_if_begun:
         prompt = [*prompt[:-1], {"role": "user", "content": question.text_if_begun}]
         endings = (token for text in ENDINGS for token in client.tokens(prompt=text)[:1])
         options["logit_bias"] = dict.fromkeys(map(str, endings), -100)
     reply = client.ask(_continuing(prompt, question.opening) | options)
-    begun = question.opening.split("\n")[-1]
-    if not begun:
-        # Without its opening fence, the block's closing fence would pass for one.
-        begun = question.opening
     return Answer(begun + reply.text, reply.prompt, truncated=False)
 
 
@@ -251,7 +256,9 @@ def answer_in(reply: str, kind: str) -> str:
         return found[0] if (found := re.search(r"\d+", reply)) else ""
     block = re.split(r"```\w*\n", reply, maxsplit=1)[-1]
     if kind == "line":
-        return block.split("\n")[0].removesuffix("```").strip()
+        # Only the whole history has a number to copy, so copying it must not count as an error.
+        first_line = block.strip().split("\n")[0]
+        return re.sub(r"^\d+\s+", "", first_line.strip("` "))
     return "\n".join(block.split("\n")[:2]).removesuffix("```")
 
 

@@ -47,6 +47,8 @@ def test_a_question_is_skipped_only_where_another_arm_sends_the_same_prompt(tmp_
         ("I cannot tell.", "number", ""),
         ("It is:\n```python\n    a = 1\n```\nDone.", "line", "a = 1"),
         ("  a = 1", "line", "a = 1"),
+        ("```\n    12\t    a = 1\n```", "line", "a = 1"),
+        ("\n`a = 1`", "line", "a = 1"),
         ("Here:\n```python\n  a\n    b\n```\nDone.", "edit", "  a\n    b"),
         ("```\n  a\n    10\t  b```", "edit", "  a\n    10\t  b"),
         ("  a\n    b", "edit", "  a\n    b"),
@@ -54,6 +56,11 @@ def test_a_question_is_skipped_only_where_another_arm_sends_the_same_prompt(tmp_
 )
 def test_an_answer_is_taken_from_a_reply(reply, kind, answer):
     assert answer_in(reply, kind) == answer
+
+
+def test_a_lines_own_backticks_do_not_make_its_copy_wrong():
+    line = "``debug`` is ``True``"
+    assert scores(answer_in(line, "line"), line, "line") == {"line": True}
 
 
 def test_a_begun_line_counts_though_the_model_goes_on_after_its_code_block():
