@@ -1,8 +1,9 @@
 PYTHON ?= python3
+CORES ?= all
 SCALE ?= standard
 # At least three jobs. Studies take turns, so with two jobs a core would idle during each third seed.
 # A timed replicate runs alone whatever this is.
-CORES ?= $(shell $(PYTHON) -c 'import os; print(max(3, os.cpu_count() or 1))')
+ALL_JOBS = $(shell $(BIN)/python -c 'from snakemake.utils import available_cpu_count as n; print(max(3, n()))')
 BIN := .venv/bin
 READY := .venv/.ready
 OFFLINE := { echo "Set-up failed. If the network is gone: it fetches the packages in requirements.lock, once. \
@@ -11,11 +12,12 @@ and name their folder in PIP_FIND_LINKS and UV_FIND_LINKS, with UV_OFFLINE=1."; 
 
 .PHONY: run help test quick figures paper live gpu setup lint docs lock pins
 
-run: $(READY) ## Measure every study that needs no engine, and write the report (the default)
-	$(BIN)/snakemake --cores $(CORES) --config scale=$(SCALE)
+run: $(READY) ## Measure the studies, except those on request, and write the report (the default)
+	$(BIN)/snakemake --cores $(patsubst all,$(ALL_JOBS),$(CORES)) --config scale=$(SCALE)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1, $$2 }' Makefile
+	@echo 'To measure at another scale, add SCALE=smoke or SCALE=paper.'
 
 test: $(READY) ## Run every test
 	$(BIN)/python -m pytest --numprocesses auto
@@ -30,12 +32,12 @@ paper: SCALE = paper
 paper: run ## Measure at paper scale, in hours
 
 live: $(READY) ## Run the live studies on a CPU
-	$(BIN)/snakemake --cores $(CORES) live
+	$(BIN)/snakemake --cores $(CORES) live --config scale=$(SCALE)
 
 gpu: ## Run the live studies and `hardware` on a GPU
 	@$(PYTHON) -m studies.shared.live.preflight 1
 	@$(MAKE) --no-print-directory setup
-	$(BIN)/snakemake --cores $(CORES) --profile workflow/profiles/gpu live hardware
+	$(BIN)/snakemake --cores $(CORES) --profile workflow/profiles/gpu live hardware --config scale=$(SCALE)
 
 setup: $(READY) ## Install the locked packages and this checkout into .venv
 

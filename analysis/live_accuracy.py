@@ -13,6 +13,7 @@ from hashedcontext.lab.stats.resampling import reweighted
 SHORT, TAGS = ("reread", "number", "near", "line", "edit"), ("chain", "needle", "reference")
 CHANCE = {"chain": 0.25, "needle": 0.25, "reference": 0.5}
 ALPHA, TAGS_MARGIN, SHORT_MARGIN, LEAD_OVER_BLIND = 0.05, 0.05, 0.1, 0.2
+LINE_LEAD_OVER_BLIND = 0.1
 
 
 def figures(records: Any) -> dict[str, Any]:
@@ -104,6 +105,8 @@ def short_power(cases: int, each: int, level: float) -> dict[str, float]:
     within = "of questions is shown to be less than 10 points behind"
     truths = {
         "An arm 50 points ahead is shown to be over 20 ahead": (0.55, 0.05, LEAD_OVER_BLIND),
+        "An arm 35 points ahead is shown to be over 10 ahead": (0.35, 0, LINE_LEAD_OVER_BLIND),
+        f"An equal arm that disagrees in 2% {within}": (0.01, 0.01, -SHORT_MARGIN),
         f"An equal arm that disagrees in 10% {within}": (0.05, 0.05, -SHORT_MARGIN),
         f"An equal arm that disagrees in 20% {within}": (0.1, 0.1, -SHORT_MARGIN),
         "An arm 30 points behind is shown to be over 10 behind": (0.35, 0.05, SHORT_MARGIN),
