@@ -85,9 +85,13 @@ def new(
             "prereg check",
         ]
     elif not paper:
-        steps += ["prereg check", "snakemake --cores all --config scale=smoke"]
+        steps += [
+            f"prereg check    # after you edit prereg/{studies[0]}.yaml",
+            "snakemake --cores all --config scale=smoke",
+            "snakemake --cores all    # a pilot, for tuning",
+        ]
     if not paper:
-        steps.append(f"prereg seal {studies[0]}")
+        steps.append(f"prereg seal {studies[0]}    # this is permanent")
     what = "these sealed plans" if paper else "the draft"
     print(f"Wrote {folder}, with {what}: {', '.join(studies)}. Next:")
     print(*(f"  {step}" for step in [*steps, "snakemake --cores all"]), sep="\n")

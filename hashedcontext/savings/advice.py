@@ -22,15 +22,18 @@ MAX_MODELS = 5
 
 
 def advice(report: Report, flags: str, runnable: Collection[str]) -> Iterator[str]:
-    """Paragraphs. `flags` are those that a gateway needs to do the same as `savings` did.
+    """Paragraphs, with an empty one between agents.
 
+    `flags` are those that a gateway needs to do the same as `savings` did.
     `runnable` are the agents that `run` can start.
     """
     agents = report["by_agent"]
     billed = {name: part for name, part in agents.items() if part["recorded"]["dollars"]}
     if not billed:
         yield from _mode("Recommendation", report, flags, [a for a in agents if a in runnable])
-    for agent, part in billed.items():
+    for index, (agent, part) in enumerate(billed.items()):
+        if index:
+            yield ""
         title = f"Recommendation for {agent}" if len(agents) > 1 else "Recommendation"
         yield from _mode(title, part, flags, [agent] if agent in runnable else [])
         yield from _cache(agent, part["recorded"])
@@ -117,11 +120,6 @@ def notes(report: Report, *, priced: bool) -> Iterator[str]:
         yield f"Priced as of today: {counted(undated, 'request')} with no time in the log."
     if report["not_understood"] and recorded["dollars"] and report["modes"]:
         yield "Conversations that were not understood are in the bill. Their saving counts as zero."
-    if (unlogged := recorded["unlogged_output_dollars"]) > 0.01 * recorded["dollars"]:
-        yield (
-            "Some replies are longer than their logged counts, as in older Claude Code. "
-            f'Judging by their text, you paid about {money(unlogged)} more than "Spent" shows.'
-        )
     if (estimated := report["estimated"])["requests"] and not estimated["conversations"]:
         yield f"Left out: {counted(estimated['requests'], 'request')} with no usage in the log."
     if repeated := report["repeated_requests"]:

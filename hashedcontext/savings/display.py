@@ -77,6 +77,13 @@ def _spent(report: Report, *, priced: bool) -> Iterator[str]:
     )
     if recorded["unpriced_requests"]:
         yield f"This cost leaves out {counted(recorded['unpriced_requests'], 'request')} with no known price."
+    if (unlogged := recorded["unlogged_output_dollars"]) > 0.01 * dollars:
+        yield from _prose(
+            [
+                "Some logs count too few output tokens, as older versions of Claude Code did. "
+                f"Judging by the text of the replies, you paid about {money(unlogged)} more."
+            ]
+        )
     yield ""
     parts, largest = recorded["spent_on"].items(), max(recorded["spent_on"].values())
     yield from _table([(SPENT_ON[p], money(d, largest), percent(d / dollars)) for p, d in parts])
@@ -92,6 +99,8 @@ def _saved(report: Report) -> Iterator[str]:
         rows.append((name, money(row["dollars_saved"], largest), *map(percent, shares)))  # type: ignore[arg-type]
     yield from _table(rows)
     yield '"At worst" is the share saved in the conversation that gains least.'
+    if {"a", "b"} <= report["modes"].keys():
+        yield "The modes a and b are from the preprint that this project tests."
     if any(row["least_saved"]["share_saved"] < 0 for row in _modes(report).values()):
         yield "A negative saving means that the mode would have cost more."
     if bound := report["bound_by_thinking"]:
@@ -181,7 +190,7 @@ def _prose(paragraphs: Iterable[str]) -> Iterator[str]:
         if paragraph.startswith(COMMAND):
             yield _command(paragraph)
             continue
-        for line in textwrap.wrap(paragraph, WIDTH, break_on_hyphens=False):
+        for line in textwrap.wrap(paragraph, WIDTH, break_on_hyphens=False) or [""]:
             # A path may hold characters that are two columns wide.
             yield from chop_cells(line, WIDTH) if cell_len(line) > WIDTH else [line]
 

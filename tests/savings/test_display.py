@@ -49,6 +49,7 @@ def test_it_leads_with_money_and_gives_the_command(tmp_path, screen):
     said = screen(report(tmp_path, claude("abab")))
     assert said.startswith("Spent: $0.09 at list prices")
     assert "hashedcontext run claude-code --mode dedup" in said
+    assert "The modes a and b are from the preprint" in said
 
 
 def test_an_agent_that_run_cannot_start_is_pointed_at_serve(tmp_path, capsys):
@@ -67,7 +68,8 @@ def test_it_says_when_to_change_nothing_or_something_else(tmp_path, screen):
 
 def test_it_says_when_the_log_undercounts_its_output(tmp_path, screen):
     log = Claude().reply([{"type": "text", "text": text("essay", 10_000)}], output=1)
-    assert "about $0.15 more than" in screen(report(tmp_path, log.records))
+    said = screen(report(tmp_path, log.records))
+    assert said.index("about $0.15 more") < said.index("Cache reads")
 
 
 def test_with_no_price_it_shows_no_dollars(tmp_path, screen):

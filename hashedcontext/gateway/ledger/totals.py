@@ -132,6 +132,6 @@ def _totals(entry: Entry, model: str, prices: PriceList, *, dry_run: bool) -> To
 
 
 def money(dollars: float) -> str:
-    """To the cent, or more finely where that would show nothing."""
-    digits = 4 if 0 < abs(dollars) < 0.01 else 2
+    """To the cent, or more finely where that would leave only one digit."""
+    digits = 4 if 0 < abs(dollars) < 0.1 else 2
     return f"{'-' if dollars < 0 else ''}${abs(dollars):,.{digits}f}"

@@ -37,17 +37,29 @@ def refuse_hopeless(file: PlanFile) -> None:
             said.add(name)
             level = alpha / sum(other >= p for other in best) / _looks(plan)
             looks = f" and {_looks(plan)} looks" if plan.design.looks else ""
-            remedy = {"replicates": "Add seeds or invocations", "cells": "Add cells"}.get(
-                claim.pairs, "Add seeds"
-            )
+            needed = _pairs_needed(plan, claim, level)
+            correction, fewer_claims = "", ""
+            if adjusted != p:
+                correction = (
+                    f", or {float(adjusted):.3g} after Holm's correction in a family of "
+                    f"{len(family)}{looks}"
+                )
+                fewer_claims = ", or test fewer claims"
             file.document.complain(
                 ("hypotheses", name, "pairs"),
                 f'hypothesis "{name}" can never reach alpha = {plan.design.alpha} at {place(testbed, scale)}: '
-                f"with n = {_pairs(plan, claim)} {claim.pairs} the smallest p is {float(p):.3g}, or "
-                f"{float(adjusted):.3g} after Holm's correction in a family of {len(family)}{looks}. "
-                f"It needs n = {_pairs_needed(plan, claim, level)}. {remedy}, or test fewer claims.",
+                f"with n = {_pairs(plan, claim)} {claim.pairs} the smallest p is {float(p):.3g}"
+                f"{correction}. It needs n = {needed}. {_remedy(plan, claim)}{fewer_claims}.",
             )
     file.document.raise_faults()
+
+
+def _remedy(plan: Plan, claim: Hypothesis) -> str:
+    if claim.pairs == "replicates":
+        return "Add seeds or invocations"
+    if claim.pairs == "cells":
+        return "Add cells"
+    return f"Add seeds to the list in `design: {{seeds: {list(plan.design.seeds)}}}`"
 
 
 def describe(file: PlanFile) -> Iterator[str]:

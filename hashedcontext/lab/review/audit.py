@@ -153,7 +153,7 @@ def _as_it_stands(root: Path, study: str, today: Today) -> Iterator[Text]:
             elif not disclosed and versioning.deleted_from(root, study):
                 yield _warning("Its verdicts do not disclose the deleted entries above.", 4)
             elif not disclosed:
-                yield Text("      Nothing is disclosed.")
+                yield Text("      There is nothing to disclose.")
             if changed := staleness.differences(root, finding, today):
                 since = listed((f"{change.name} {change.what}" for change in changed), 8)
                 yield _warning(f"Changes in this copy since that run: {since}.", 4)

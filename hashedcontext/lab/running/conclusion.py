@@ -159,9 +159,7 @@ def _advice(study: Study, finding: Finding) -> list[str]:
             )
     if finding.output_scale == "smoke" and finding.measured and not finding.problems:
         ran = sum(outcome.status == "ok" for outcome in finding.outcomes)
-        lines.append(
-            f"  {ran:,} trials ran, and no check failed. A smoke run only tries the code. It tests no claim."
-        )
+        lines.append(f"  {ran:,} trials ran, and no check failed. A smoke run only tries the code.")
     if study.entry is None and finding.measured:
         lines.append(
             f"  This is a draft, so it ran as a pilot. To test its claims: prereg seal {study.name}"

@@ -185,7 +185,8 @@ def test_scales_merge_mappings_and_replace_lists():
 
 def test_a_design_that_cannot_reach_alpha_is_refused_with_the_n_it_needs(project):
     project.study(hypotheses={"h": FASTER | {"pairs": "seeds"}})
-    assert "It needs n = 5" in refusal(project.seal)
+    said = refusal(project.seal)
+    assert "0.125. It needs n = 5. Add seeds to the list in `design: {seeds: [42, 43, 44]}`" in said
     project.study(hypotheses={f"h{n}": dict(FASTER) for n in range(26)})
     assert "It needs n = 10" in refusal(project.seal)
     project.study(hypotheses={f"h{n}": dict(FASTER) for n in range(25)})

@@ -36,7 +36,7 @@ def test_the_honest_path_discloses_nothing(project, plan, edit_code):
     project.write("analysis/race.py", "x = 1")
     assert project.measure().disclosures == []
     said = audited(project)
-    assert "!" not in said and "Nothing is disclosed" in said
+    assert "!" not in said and "nothing to disclose" in said
     assert "Changed after it: hypotheses.faster.below: 0.5 → 0.8" in said
     assert "Code changed after it: studies/race.py" in said
 
