@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from hashedcontext.lab.errors import PreregError, Unavailable
 from hashedcontext.lab.files import digest_of_value
-from hashedcontext.lab.inputs import candidates, corpus, revisions
+from hashedcontext.lab.inputs import candidates, corpus, programs, revisions
 from hashedcontext.lab.inputs.turns import LOOKING, turn
 from hashedcontext.lab.logbook import (
     changes,
@@ -178,6 +178,9 @@ def _code(root: Path, file: PlanFile) -> tuple[dict[str, str], bool]:
     books = (Logbook(root), Logbook(root, scratch=True))
     runs = [run for book in books for run in looks.measured_runs(book, file.study)]
     used = {name for run in runs for name in changes.code_of(run) or ()}
+    # The pilot that found a file may have run in another copy of the project.
+    sealed = (name for entry in Logbook(root).plans(file.study) for name in entry.code or ())
+    used.update(filter(programs.is_program, sealed))
     # A replicate at work would take the files that we open for its own.
     with turn(root, LOOKING):
         return candidates.digests(root, plans, used, local_corpora)

@@ -149,6 +149,20 @@ def test_source_that_a_large_projects_seal_lacks_is_not_called_changed(
     assert project.measure().disclosures == ["code_changed_since_seal"]
 
 
+def test_an_amendment_in_a_fresh_clone_keeps_the_source_that_a_pilot_found(
+    project, plan, edit_code, monkeypatch
+):
+    monkeypatch.setattr(candidates, "FEW_SOURCES", 0)
+    project.write("plugins/ten.py", "TEN = 10")
+    plugin = '__import__("importlib").import_module("net.snigulp"[::-1])'
+    edit_code('{"cost": 10}', f'{{"cost": {plugin}.TEN}}')
+    project.measure()
+    project.seal()
+    shutil.rmtree(project.root / "results")
+    edit_code(".TEN}", ".TEN + 0}")
+    assert "plugins/ten.py" in project.amend("An edit elsewhere.").code
+
+
 def test_a_second_path_to_sealed_code_is_no_change(project, plan):
     project.seal()
     (project.root / "linked").symlink_to("studies")
