@@ -38,6 +38,8 @@ def figures(records: Any) -> dict[str, Any]:
             "Only the rows about a guess are exact. The others are normal approximations.",
         ),
         "wall_seconds": None,
+        # A case's score has only three values, so a row for each case shows nothing.
+        **{f"pairs-{name}": None for name in records.verdicts.index},
         **{
             kind: (
                 rates(table, kind, records.colours),

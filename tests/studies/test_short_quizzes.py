@@ -94,7 +94,9 @@ def test_the_analysis_counts_both_quizzes_and_skips_questions_that_were_not_aske
             rows.append({"arm": arm, "item": f"t{index}", "chain": whole})
     colours = dict.fromkeys(("append_only", "dedup"), "black")
     drawn = analysis.figures(
-        SimpleNamespace(items=pd.DataFrame(rows), colours=colours, verdicts=range(29))
+        SimpleNamespace(
+            items=pd.DataFrame(rows), colours=colours, verdicts=pd.DataFrame(index=range(29))
+        )
     )
     assert drawn["answers"][0].to_numpy().tolist() == [
         ["reread", "append_only", 6, 6, None, None, None],
