@@ -67,7 +67,16 @@ class Today:
         if found:
             return found
         known = {*uses, *ignored}
-        named = Names(self._root, commands, uses).among(self.contents.files)
+        # Builds and replicates were observed apart. Their words together may spell other files.
+        built = {name: use for name, use in uses.items() if use.how == "built"}
+        measured = {name: use for name, use in uses.items() if use.how != "built"}
+        named = sorted(
+            {
+                name
+                for part in (built, measured)
+                for name in Names(self._root, commands, part).among(self.contents.files)
+            }
+        )
         new = [name for name in named if name not in known and not is_within(name, written)]
         return [Difference(n, "is new", FOUND["named"]) for n in new if not is_within(n, ignored)]
 
