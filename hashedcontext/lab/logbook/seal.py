@@ -1,6 +1,7 @@
 """Sealing a plan, and amending it with a reason."""
 
 import itertools
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -35,7 +36,7 @@ def seal(root: Path, file: PlanFile, authority: str | None = None) -> tuple[Seal
             timestamps.store(entry, timestamps.request(authority, digested(entry)))
         return entry, False
     refuse_hopeless(file)
-    return _written(root, _new_seal(root, file, None), authority), True
+    return _written(root, _new_seal(root, file, []), authority), True
 
 
 def amend(root: Path, file: PlanFile, why: str, authority: str | None = None) -> Amendment:
@@ -49,7 +50,7 @@ def amend(root: Path, file: PlanFile, why: str, authority: str | None = None) ->
     if not why.strip():
         raise PreregError(f'{name}: an amendment needs a reason. Give one with --why "...".')
     refuse_hopeless(file)
-    old, new = history[-1], _new_seal(root, file, history[-1])
+    old, new = history[-1], _new_seal(root, file, history)
     edits = _edits(old, file)
     edits += changes.of_fields(pinned_digests(root, old), new.digests, "digests.")
     same_code = changes.with_amendment(old, new) == [] and not changes.source_not_in_seal(old, new)
@@ -125,9 +126,9 @@ def _pending_labels(entry: Seal) -> set[str]:
     return {source.label for source in sources if source.pending}
 
 
-def _new_seal(root: Path, file: PlanFile, last: Seal | None) -> Seal:
-    earlier = pinned_digests(root, last) if last else {}
-    awaited = _pending_labels(last) if last else set()
+def _new_seal(root: Path, file: PlanFile, history: Sequence[Seal]) -> Seal:
+    earlier = pinned_digests(root, history[-1]) if history else {}
+    awaited = _pending_labels(history[-1]) if history else set()
     digests: dict[str, str] = {}
     for *_, plan in recorded_plans(file.written):
         for name, source in corpus.named_by(plan, file.manifest).items():
@@ -149,7 +150,7 @@ def _new_seal(root: Path, file: PlanFile, last: Seal | None) -> Seal:
                     f"{file.document.name}:{line}: the seal needs the digest of every corpus, and "
                     f"{reason} Or state its sha256 in the plan."
                 ) from None
-    code, all_source = _code(root, file)
+    code, all_source = _code(root, file, history)
     entry = Seal(
         study=file.study,
         time=now(),
@@ -170,7 +171,7 @@ def _new_seal(root: Path, file: PlanFile, last: Seal | None) -> Seal:
     return entry
 
 
-def _code(root: Path, file: PlanFile) -> tuple[dict[str, str], bool]:
+def _code(root: Path, file: PlanFile, history: Sequence[Seal]) -> tuple[dict[str, str], bool]:
     """The digests to seal, and whether they cover every source file."""
     plans = [plan for *_, plan in recorded_plans(file.written)]
     sources = (corpus.named_by(plan, file.manifest) for plan in plans)
@@ -179,7 +180,7 @@ def _code(root: Path, file: PlanFile) -> tuple[dict[str, str], bool]:
     runs = [run for book in books for run in looks.measured_runs(book, file.study)]
     used = {name for run in runs for name in changes.code_of(run) or ()}
     # The pilot that found a file may have run in another copy of the project.
-    sealed = (name for entry in Logbook(root).plans(file.study) for name in entry.code or ())
+    sealed = (name for entry in history for name in entry.code or ())
     used.update(filter(programs.is_program, sealed))
     # A replicate at work would take the files that we open for its own.
     with turn(root, LOOKING):
