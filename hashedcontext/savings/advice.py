@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
+from hashedcontext.billing.money import money
 from hashedcontext.savings.accounts import FORCED, UNNAMED
 from hashedcontext.savings.totals import WORTH_IT, Report, share_saved
-from hashedcontext.savings.wording import counted, money, percent, printable
+from hashedcontext.savings.wording import counted, percent, printable
 
 COMMAND = "    "
 """A line that begins so is one to copy."""
@@ -21,8 +22,8 @@ MANY_MISSES = 0.25
 MAX_MODELS = 5
 
 
-def advice(report: Report, flags: str, runnable: Collection[str]) -> Iterator[str]:
-    """Paragraphs, with an empty one between agents.
+def advice(report: Report, flags: str, runnable: Collection[str]) -> Iterator[list[str]]:
+    """The paragraphs for each agent, or for all agents together if none has a bill.
 
     `flags` are those that a gateway needs to do the same as `savings` did.
     `runnable` are the agents that `run` can start.
@@ -30,13 +31,11 @@ def advice(report: Report, flags: str, runnable: Collection[str]) -> Iterator[st
     agents = report["by_agent"]
     billed = {name: part for name, part in agents.items() if part["recorded"]["dollars"]}
     if not billed:
-        yield from _mode("Recommendation", report, flags, [a for a in agents if a in runnable])
-    for index, (agent, part) in enumerate(billed.items()):
-        if index:
-            yield ""
+        yield list(_mode("Recommendation", report, flags, [a for a in agents if a in runnable]))
+    for agent, part in billed.items():
         title = f"Recommendation for {agent}" if len(agents) > 1 else "Recommendation"
-        yield from _mode(title, part, flags, [agent] if agent in runnable else [])
-        yield from _cache(agent, part["recorded"])
+        to_run = [agent] if agent in runnable else []
+        yield [*_mode(title, part, flags, to_run), *_cache(agent, part["recorded"])]
 
 
 def _cache(agent: str, recorded: Report) -> Iterator[str]:

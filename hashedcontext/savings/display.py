@@ -10,10 +10,11 @@ from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.progress import track
 
+from hashedcontext.billing.money import money
 from hashedcontext.savings.accounts import FORCED
 from hashedcontext.savings.advice import COMMAND, advice, notes
 from hashedcontext.savings.totals import Report
-from hashedcontext.savings.wording import counted, money, percent, printable
+from hashedcontext.savings.wording import counted, percent, printable
 
 T = TypeVar("T")
 WIDTH = 80
@@ -58,7 +59,7 @@ def _sections(report: Report, flags: str, runnable: Collection[str]) -> Iterator
             yield _groups("Saved, by turns", report["by_length"], list(report["modes"]))
         if report["estimated"]["conversations"] or not report["recorded"]["dollars"]:
             yield _estimate(report, priced=priced)
-        yield _prose(advice(report, flags, runnable))
+        yield from map(_prose, advice(report, flags, runnable))
         yield _prose(notes(report, priced=priced))
     yield _prose(_skipped(report))
 
@@ -190,7 +191,7 @@ def _prose(paragraphs: Iterable[str]) -> Iterator[str]:
         if paragraph.startswith(COMMAND):
             yield _command(paragraph)
             continue
-        for line in textwrap.wrap(paragraph, WIDTH, break_on_hyphens=False) or [""]:
+        for line in textwrap.wrap(paragraph, WIDTH, break_on_hyphens=False):
             # A path may hold characters that are two columns wide.
             yield from chop_cells(line, WIDTH) if cell_len(line) > WIDTH else [line]
 

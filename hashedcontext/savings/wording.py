@@ -3,14 +3,6 @@
 from pathlib import Path
 
 
-def money(dollars: float, largest: float | None = None) -> str:
-    """With cents, or with more digits for under a cent or a column whose `largest` is under ten."""
-    small = abs(dollars) < 0.01 if largest is None else largest < 0.1
-    digits = 4 if small and (largest or dollars) else 2
-    sign = "-" if round(dollars, digits) < 0 else ""
-    return f"{sign}${abs(dollars):,.{digits}f}"
-
-
 def percent(share: float) -> str:
     """To a tenth."""
     return f"{share:z.1%}"

@@ -47,7 +47,7 @@ def save(path, data):
 
 def test_it_leads_with_money_and_gives_the_command(tmp_path, screen):
     said = screen(report(tmp_path, claude("abab")))
-    assert said.startswith("Spent: $0.09 at list prices")
+    assert said.startswith("Spent: $0.0850 at list prices")
     assert "hashedcontext run claude-code --mode dedup" in said
     assert "The modes a and b are from the preprint" in said
 

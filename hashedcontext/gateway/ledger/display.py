@@ -3,8 +3,9 @@
 import textwrap
 from collections.abc import Callable, Iterator
 
+from hashedcontext.billing.money import money
 from hashedcontext.gateway.ledger.summary import Summary
-from hashedcontext.gateway.ledger.totals import Totals, money
+from hashedcontext.gateway.ledger.totals import Totals
 
 WIDTH = 80
 MAX_ROWS = 14

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from hashedcontext.billing.counts import Counts
+from hashedcontext.billing.money import money
 from hashedcontext.billing.rates import PriceList, Service
 from hashedcontext.billing.shortening import Shortening
 from hashedcontext.billing.unshortened import counts_without
@@ -129,9 +130,3 @@ def _totals(entry: Entry, model: str, prices: PriceList, *, dry_run: bool) -> To
     if dry_run:
         return totals._replace(dollars=dollars, dollars_would_save=-difference)
     return totals._replace(dollars=dollars, dollars_saved=difference)
-
-
-def money(dollars: float) -> str:
-    """To the cent, or more finely where that would leave only one digit."""
-    digits = 4 if 0 < abs(dollars) < 0.1 else 2
-    return f"{'-' if dollars < 0 else ''}${abs(dollars):,.{digits}f}"
