@@ -13,8 +13,11 @@ MACROS = r"""% Generated from the logbook. Quote a figure with \result{study}{hy
 \providecommand{\result}[3]{%
   \ifcsname result/\detokenize{#1/#2/#3}\endcsname
     \csname result/\detokenize{#1/#2/#3}\endcsname
-  \else\PackageError{prereg}{No result \detokenize{#1/#2/#3}}{The names are in macros.tex.}\fi}
+  \else\ifcsname resultalias/\detokenize{#1/#2}\endcsname
+    \csname resultalias/\detokenize{#1/#2}\endcsname{#3}%
+  \else\PackageError{prereg}{No result \detokenize{#1/#2/#3}}{The names are in macros.tex.}\fi\fi}
 \providecommand{\defineresult}[4]{\expandafter\def\csname result/\detokenize{#1/#2/#3}\endcsname{#4}}
+\providecommand{\aliasresult}[4]{\expandafter\def\csname resultalias/\detokenize{#1/#2}\endcsname{\result{#3}{#4}}}
 """
 
 
@@ -62,22 +65,21 @@ def macros(finding: Finding) -> str:
             "seeds": show(verdict.seeds),
             "failed": ", ".join(f"{arm.arm} {arm.failed:,}" for arm in finding.failed_items),
         }
-        for study, name in _spellings(finding.title, verdict.hypothesis):
-            lines += [
-                rf"\defineresult{{{study}}}{{{name}}}{{{field}}}{{{_number(text) or '--'}}}" + "\n"
-                for field, text in fields.items()
-            ]
+        bare, escaped = _spellings(finding.title, verdict.hypothesis)
+        lines += [
+            rf"\defineresult{bare}{{{field}}}{{{_number(text) or '--'}}}" + "\n"
+            for field, text in fields.items()
+        ]
+        if escaped != bare:
+            lines.append(rf"\aliasresult{escaped}{bare}" + "\n")
     return "".join(lines)
 
 
-def _spellings(study: str, hypothesis: str) -> list[tuple[str, str]]:
-    """A name as it is typed in LaTeX: escaped throughout, or with `_` and `&` left bare."""
-    escaped = (
-        latex(study),
-        re.sub(r"[\\&%$#_{}^]", lambda match: latex(match[0]), " ".join(hypothesis.split())),
-    )
-    bare = study, re.sub(r"\\([_&])", r"\1", escaped[1])
-    return list(dict.fromkeys([bare, escaped]))
+def _spellings(study: str, hypothesis: str) -> tuple[str, str]:
+    """The two names as LaTeX arguments: with `_` and `&` left bare, and escaped throughout."""
+    escaped = re.sub(r"[\\&%$#_{}^]", lambda match: latex(match[0]), " ".join(hypothesis.split()))
+    bare = re.sub(r"\\([_&])", r"\1", escaped)
+    return f"{{{study}}}{{{bare}}}", f"{{{latex(study)}}}{{{escaped}}}"
 
 
 def _number(text: str) -> str:

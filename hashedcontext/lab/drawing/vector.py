@@ -23,6 +23,7 @@ SHAPING_TABLES = ("GSUB", "GPOS", "GDEF", "MATH", "kern")
 TAG = re.compile(r"<[^<>]*>")
 COORDINATES = re.compile(r'( (?:d|x|y|width|height)="|translate\(|rotate\()([^")]*)')
 UNTURNED = re.compile(r' transform="rotate\(0 [^)]*\)"')
+HASHED_NAME = re.compile(r'(?<=["#])[mp][0-9a-f]{10}(?=[")])')
 STYLE = re.compile(r' style="([^"]*)"')
 
 
@@ -34,7 +35,8 @@ def svg(figure: Figure, box: Bbox) -> bytes:
     text = re.sub(r'<g id="(?:line2d|text|patch|[xy]tick)_\d+">', "<g>", text)
     text = TAG.sub(lambda tag: COORDINATES.sub(_shorter, tag[0]), text)
     text = TAG.sub(lambda tag: UNTURNED.sub("", tag[0]), text)
-    return _with_classes(re.sub(r">\s*\n\s*<", "><", text)).encode()
+    text = re.sub(r">\s*\n\s*<", "><", text)
+    return _with_short_names(_with_classes(text)).encode()
 
 
 def pdf(figure: Figure, box: Bbox) -> bytes:
@@ -71,8 +73,20 @@ def _with_classes(text: str) -> str:
     return text.replace("</style>", f"{rules}</style>", 1)
 
 
+def _with_short_names(text: str) -> str:
+    """Every dot repeats the name of its marker, so markers and clipping paths are numbered."""
+    names: dict[str, str] = {}
+
+    def numbered(found: re.Match[str]) -> str:
+        return names.setdefault(found[0], f"n{len(names)}")
+
+    return TAG.sub(lambda tag: HASHED_NAME.sub(numbered, tag[0]), text)
+
+
 def _shorter(found: re.Match[str]) -> str:
     def rounded(number: re.Match[str]) -> str:
         return f"{round(float(number[0]) + OFF_TIES, 2) + 0:.10g}"
 
-    return found[1] + re.sub(r"-?\d+(?:\.\d+)?(?:e-?\d+)?", rounded, " ".join(found[2].split()))
+    # A path needs no spaces around its commands.
+    numbers = " ".join(found[2].split()).replace(" L ", "L")
+    return found[1] + re.sub(r"-?\d+(?:\.\d+)?(?:e-?\d+)?", rounded, numbers)

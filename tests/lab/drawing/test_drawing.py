@@ -80,17 +80,22 @@ def test_every_study_gets_its_files_and_users_text_stays_text(measured):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_the_macros_and_tables_compile(measured):
     draw(measured.root, "standard")
-    name = r"50\%_faster & <b>\#1</b> \$x\textasciicircum{}\$"
+    bare = r"50\%_faster & <b>\#1</b> \$x\textasciicircum{}\$"
+    escaped = bare.replace("_", r"\_").replace("&", r"\&")
     body = r"\input{figures/standard/race/hypotheses} \input{figures/standard/race/summary}"
 
-    def compiles(field):
+    def compiles(name, field):
         quote = rf"\result{{race}}{{{name}}}{{{field}}}"
+        quote += rf"\typeout{{quoted: {quote}}}"
         start = r"\documentclass{article}\input{figures/standard/macros}\begin{document}"
         measured.write("paper.tex", rf"{start} {quote} {body} \end{{document}}")
         command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
         return subprocess.run(command, cwd=measured.root, capture_output=True).returncode == 0
 
-    assert compiles("estimate") and not compiles("estimat")
+    for name in (bare, escaped):
+        assert not compiles(name, "estimat")
+        assert compiles(name, "wins")
+        assert "quoted: 5\n" in (measured.root / "paper.log").read_text()
 
 
 @pytest.mark.slow
