@@ -17,7 +17,8 @@ MACROS = r"""% Generated from the logbook. Quote a figure with \result{study}{hy
     \csname resultalias/\detokenize{#1/#2}\endcsname{#3}%
   \else\PackageError{prereg}{No result \detokenize{#1/#2/#3}}{The names are in macros.tex.}\fi\fi}
 \providecommand{\defineresult}[4]{\expandafter\def\csname result/\detokenize{#1/#2/#3}\endcsname{#4}}
-\providecommand{\aliasresult}[4]{\expandafter\def\csname resultalias/\detokenize{#1/#2}\endcsname{\result{#3}{#4}}}
+\providecommand{\aliasresult}[4]{%
+  \expandafter\def\csname resultalias/\detokenize{#1/#2}\endcsname{\result{#3}{#4}}}
 """
 
 
