@@ -20,4 +20,6 @@ def figures(records: Any) -> dict[str, Any]:
         # Sums over stubs mean nothing alone. `coefficients` shows the slopes, and the bounds show
         # the time of an event.
         **dict.fromkeys(["stub_tokens", "slope", "seconds_an_event"]),
+        # Each is a line through two points, which the figure of tokens shows too.
+        **dict.fromkeys(f"slope-quadratic_{arm}" for arm in ("a", "b", "fold")),
     }
