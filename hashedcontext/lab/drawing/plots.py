@@ -207,9 +207,13 @@ def _share_scale(grid: list[Axes]) -> None:
     for axes, own in zip(grid, values, strict=True):
         scale(axes, "y", [y for panel in values for y in panel] if alike else own)
     if alike:
-        ends = [rounded(end) for axes in grid for end in axes.get_ylim()]
+        # The margin is a share of the whole range. A panel's own may be too thin for a dot.
+        ends = [(0, end) for axes in grid for end in axes.dataLim.intervaly if math.isfinite(end)]
         for axes in grid:
-            axes.set_ylim(min(ends), max(ends))
+            axes.update_datalim(ends, updatex=False)
+            axes.autoscale_view(scalex=False)
+            low, high = axes.get_ylim()
+            axes.set_ylim(rounded(low), rounded(high))
 
 
 def _legend(figure: Figure, looks: Looks, arms: set[str]) -> None:

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+from matplotlib.figure import Figure
 
 from hashedcontext.lab.drawing import panels, plots, style
 from hashedcontext.lab.drawing.draw import draw
@@ -163,3 +164,11 @@ def test_an_arm_looks_the_same_in_every_study_and_unlike_those_beside_it(project
 def test_a_title_breaks_between_factors():
     assert style.plain("load = low, cache = false", 20) == "load = low,\ncache = false"
     assert style.plain("fingerprints = false", 14) == "fingerprints =\nfalse"
+
+
+def test_panels_that_share_a_scale_leave_room_for_their_outermost_dots():
+    low, high, empty = grid = list(Figure().subplots(1, 3))
+    low.plot([0, 0], [100, 100.1], "o")
+    high.plot([0, 0], [299.9, 300], "o")
+    plots._share_scale(grid)
+    assert low.get_ylim() == high.get_ylim() == empty.get_ylim() == (90, 310)
