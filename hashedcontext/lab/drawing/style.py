@@ -13,8 +13,12 @@ from matplotlib.rcsetup import cycler
 
 from hashedcontext.lab.drawing import vector
 
-# Okabe and Ito's palette, which the commonest kinds of colour blindness leave distinct.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999933")
+# Okabe and Ito's palette, which the commonest kinds of colour blindness leave distinct, and then
+# Paul Tol's olive, wine, grey and indigo.
+COLOURS = (
+    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000",
+    "#999933", "#882255", "#BBBBBB", "#332288",
+)  # fmt: skip
 MARKERS = "osD^vP"
 SETTINGS: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),

@@ -116,10 +116,13 @@ def probability(p: float | None) -> str:
 
 
 def deciding_p(verdict: Verdict) -> str:
-    """The corrected p of the test that gave the verdict."""
-    if verdict.verdict == "refuted" and verdict.p_opposite is not None:
-        return f"{probability(verdict.p_opposite)} (opposite)"
-    return probability(verdict.p_adjusted)
+    """The corrected p of the test that gave the verdict, or else of the one that came nearer."""
+    claimed, opposite = verdict.p_adjusted, verdict.p_opposite
+    if claimed is None or opposite is None:
+        return probability(claimed)
+    if verdict.verdict == "refuted" or opposite < claimed:
+        return f"{probability(opposite)} (opposite)"
+    return probability(claimed)
 
 
 def remark(verdict: Verdict) -> str:

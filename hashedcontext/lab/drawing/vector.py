@@ -33,10 +33,8 @@ def svg(figure: Figure, box: Bbox) -> bytes:
     text = re.sub(r"<!DOCTYPE[^>]*>|<metadata>.*?</metadata>", "", text, count=2, flags=re.DOTALL)
     # Matplotlib names every group by its kind and number, and nothing refers to those names.
     text = re.sub(r'<g id="(?:line2d|text|patch|[xy]tick)_\d+">', "<g>", text)
-    text = TAG.sub(lambda tag: COORDINATES.sub(_shorter, tag[0]), text)
-    text = TAG.sub(lambda tag: UNTURNED.sub("", tag[0]), text)
     text = re.sub(r">\s*\n\s*<", "><", text)
-    return _with_short_names(_with_classes(text)).encode()
+    return _with_short_tags(text).encode()
 
 
 def pdf(figure: Figure, box: Bbox) -> bytes:
@@ -60,27 +58,27 @@ def _saved(figure: Figure, box: Bbox, suffix: str, date: str) -> bytes:
     return buffer.getvalue()
 
 
-def _with_classes(text: str) -> str:
-    """Each style is written once, and not on every dot."""
+def _with_short_tags(text: str) -> str:
+    """Every dot repeats its style and the name of its marker, so both are numbered."""
     classes: dict[str, str] = {}
-
-    def named(found: re.Match[str]) -> str:
-        name = classes.setdefault(found[1], f"s{len(classes)}")
-        return f' class="{name}"'
-
-    text = TAG.sub(lambda tag: STYLE.sub(named, tag[0]), text)
-    rules = "".join(f".{name}{{{style}}}" for style, name in classes.items())
-    return text.replace("</style>", f"{rules}</style>", 1)
-
-
-def _with_short_names(text: str) -> str:
-    """Every dot repeats the name of its marker, so markers and clipping paths are numbered."""
     names: dict[str, str] = {}
 
-    def numbered(found: re.Match[str]) -> str:
-        return names.setdefault(found[0], f"n{len(names)}")
+    def as_class(style: re.Match[str]) -> str:
+        name = classes.setdefault(style[1], f"s{len(classes)}")
+        return f' class="{name}"'
 
-    return TAG.sub(lambda tag: HASHED_NAME.sub(numbered, tag[0]), text)
+    def numbered(name: re.Match[str]) -> str:
+        return names.setdefault(name[0], f"n{len(names)}")
+
+    def shortened(found: re.Match[str]) -> str:
+        tag = COORDINATES.sub(_shorter, found[0])
+        tag = UNTURNED.sub("", tag)
+        tag = STYLE.sub(as_class, tag)
+        return HASHED_NAME.sub(numbered, tag)
+
+    text = TAG.sub(shortened, text)
+    rules = "".join(f".{name}{{{style}}}" for style, name in classes.items())
+    return text.replace("</style>", f"{rules}</style>", 1)
 
 
 def _shorter(found: re.Match[str]) -> str:

@@ -7,10 +7,11 @@ import subprocess
 import pytest
 from matplotlib.figure import Figure
 
-from hashedcontext.lab.drawing import panels, plots, style
+from hashedcontext.lab.drawing import panels, plots, style, tables
 from hashedcontext.lab.drawing.draw import draw
 from hashedcontext.lab.drawing.palette import Palette
 from hashedcontext.lab.judging import findings
+from hashedcontext.lab.judging.verdicts import Verdict
 from tests.projects import BARE, PLAN
 
 NAME = "50%_faster & <b>#1</b> $x^$"
@@ -159,6 +160,38 @@ def test_an_arm_looks_the_same_in_every_study_and_unlike_those_beside_it(project
     assert seen["w"] == seen["y"]
     draft = palette.looks(["w", "y", "new"])
     assert len({look["color"] for look in draft.values()}) == 3 and draft["w"] == seen["w"]
+
+
+def test_eleven_arms_have_eleven_colours(project):
+    looks = Palette(project.root).looks(f"arm{n}" for n in range(11))
+    assert len({look["color"] for look in looks.values()}) == 11
+
+
+@pytest.mark.parametrize(
+    ("word", "claimed", "opposite", "shown"),
+    [
+        ("confirmed", 0.002, 1.0, "0.002"),
+        ("refuted", 1.0, 0.002, "0.002 (opposite)"),
+        ("inconclusive", 0.09, 1.0, "0.09"),
+        ("inconclusive", 1.0, 0.09, "0.09 (opposite)"),
+        ("inconclusive", 1.0, 1.0, "1"),
+        ("not run", None, None, ""),
+    ],
+)
+def test_a_verdict_shows_the_p_of_the_test_that_came_nearer(word, claimed, opposite, shown):
+    assert tables.deciding_p(Verdict("h", word, p_adjusted=claimed, p_opposite=opposite)) == shown
+
+
+@pytest.mark.parametrize(("unit", "label"), [("cost", "cost"), ("s", "cost (s)")])
+def test_an_axis_names_a_unit_once(project, unit, label):
+    metrics = {"cost": {"kind": "measured", "unit": unit}}
+    project.study(source="def arm(trial): return {'cost': 1}", **BARE | {"metrics": metrics})
+    project.seal()
+    project.measure()
+    finding = findings.find(project.root, "race", "standard")
+    looks = Palette(project.root).looks(finding.plan.arms)
+    ((_, figure, _),) = plots.standard_figures(finding, looks)
+    assert label in (figure.axes[0].get_xlabel(), figure.axes[0].get_ylabel())
 
 
 def test_a_title_breaks_between_factors():
