@@ -18,7 +18,7 @@ def figures(records: Any) -> dict[str, Any]:
         if metric in records.trials and len(own := records.trials.dropna(subset=metric)):
             made[metric] = draw(own, records.colours)
     # The figures above show these too.
-    return made | dict.fromkeys(("growth", "warm_turn", "stubs", "unresolved"))
+    return made | dict.fromkeys(("growth", "cold_turn", "warm_turn", "stubs", "unresolved"))
 
 
 def _soak(trials: pd.DataFrame, colours: dict[str, str]) -> tuple[Figure, str]:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -145,9 +144,7 @@ def by_turn(
             for arm in arms:
                 series = trials[(trials.profile == profile) & (trials.arm == arm)][metric]
                 seeds = pd.DataFrame(series.tolist()).dropna(axis="columns")
-                _curve(
-                    axes, seeds.cumsum(axis="columns") if cumulative else seeds, colours[arm], arm
-                )
+                _curve(axes, _running_totals(seeds) if cumulative else seeds, colours[arm], arm)
             axes.set(yscale="log")
             axes.yaxis.set_major_formatter(EngFormatter(sep=""))
             axes.grid(axis="y", linewidth=0.6)
@@ -164,8 +161,15 @@ def _arms_in(trials: pd.DataFrame) -> list[str]:
     return [arm for arm in ARMS if arm in set(trials.arm)]
 
 
+def _running_totals(seeds: pd.DataFrame) -> pd.DataFrame:
+    """After the first turns a total is smooth, so every fifth turn draws it, in a smaller file."""
+    turns = seeds.columns + 1
+    shown = (turns <= 20) | (turns % 5 == 0) | (turns == turns.max())
+    return seeds.cumsum(axis="columns").loc[:, shown]
+
+
 def _curve(axes: Axes, seeds: pd.DataFrame, colour: str, arm: str) -> None:
-    turns = np.arange(1, seeds.shape[1] + 1)
+    turns = seeds.columns + 1
     axes.fill_between(turns, seeds.min(), seeds.max(), color=colour, alpha=0.15, linewidth=0)
     axes.plot(turns, seeds.mean().round(), color=colour, dashes=DASHES.get(arm, ()), linewidth=1.2)
 

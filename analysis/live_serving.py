@@ -26,7 +26,12 @@ def figures(records: Any) -> dict[str, Any]:
         )
     grid[0].set_ylabel("Simulated ÷ measured turns a second")
     caption = "The simulator's throughput over the engine's, a dot a replicate. The band is the sealed 15%."
-    return {"simulated": (figure, caption), "forecasts": _forecasts(records.trials, arms)}
+    made = {"simulated": (figure, caption), "forecasts": _forecasts(records.trials, arms)}
+    # These would repeat the figures of `first_token_p50`, `computed` and `evicted`.
+    left_out = ["first_token_in_engine", "cached", "simulated_evicted"]
+    if not records.trials.evicted.any():
+        left_out.append("evicted")
+    return made | dict.fromkeys(left_out)
 
 
 def _forecasts(trials: pd.DataFrame, arms: list[str]) -> tuple[pd.DataFrame, str]:
