@@ -13,6 +13,9 @@ from hashedcontext.lab.drawing.style import plain, rounded
 from hashedcontext.lab.judging.findings import Finding
 from hashedcontext.lab.judging.verdicts import Verdict
 
+LINE_HEIGHT = 0.125
+"""Of a label, in inches."""
+
 
 def against_bounds(finding: Finding, looks: Looks) -> Drawn:
     """A panel for each hypothesis that has an estimate."""
@@ -21,7 +24,8 @@ def against_bounds(finding: Finding, looks: Looks) -> Drawn:
     ]
     for name, verdicts, part in sheets("bounds", estimated, None):
         # Laid out by hand, which for so many axes is several times faster.
-        height = 0.62 * len(verdicts)
+        lines = max(label.count("\n") + 1 for v in verdicts for label in _labels(finding, v))
+        height = (0.12 + LINE_HEIGHT * max(lines, 4)) * len(verdicts)
         figure = Figure((WIDTH, height), layout="none")  # type: ignore[arg-type]
         figure.subplots_adjust(left=0.36, right=0.84, bottom=0.2 / height, top=1, hspace=0.55)
         for axes, verdict in zip(
@@ -76,13 +80,15 @@ def _panel(axes: Axes, finding: Finding, verdict: Verdict, looks: Looks) -> None
     axes.set(xlim=(left, right), ylim=(0, 1), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.tick_params(labelsize=7.5, pad=1.5)
-    label = f"{plain(verdict.hypothesis, 42)}\n{plain(tables.quantity(claim), 42)}"
-    axes.text(-0.02, 0.4, label, transform=axes.transAxes, ha="right", va="center", size=7.5)
-    axes.text(
-        1.02,
-        0.4,
+    claimed, found = _labels(finding, verdict)
+    axes.text(-0.02, 0.4, claimed, transform=axes.transAxes, ha="right", va="center", size=7.5)
+    axes.text(1.02, 0.4, found, transform=axes.transAxes, va="center", size=7.5)
+
+
+def _labels(finding: Finding, verdict: Verdict) -> tuple[str, str]:
+    """The text on the left of a panel, and on its right."""
+    quantity = tables.quantity(finding.plan.hypotheses[verdict.hypothesis])
+    return (
+        f"{plain(verdict.hypothesis, 42)}\n{plain(quantity, 42)}",
         plain(finding.label(verdict, marked=True), 28),
-        transform=axes.transAxes,
-        va="center",
-        size=7.5,
     )

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from matplotlib.figure import Figure
 
-from hashedcontext.lab.drawing import panels, plots, style, tables
+from hashedcontext.lab.drawing import bounds, panels, plots, style, tables
 from hashedcontext.lab.drawing.draw import draw
 from hashedcontext.lab.drawing.palette import Palette
 from hashedcontext.lab.judging import findings
@@ -192,6 +192,20 @@ def test_an_axis_names_a_unit_once(project, unit, label):
     looks = Palette(project.root).looks(finding.plan.arms)
     ((_, figure, _),) = plots.standard_figures(finding, looks)
     assert label in (figure.axes[0].get_xlabel(), figure.axes[0].get_ylabel())
+
+
+def test_long_labels_of_two_claims_do_not_overlap(project):
+    arm, metric = "a" * 80, "m" * 80
+    claim = {"claim": "It is small.", "metric": metric, "arm": arm, "below": 2, "pairs": "none"}
+    hypotheses = {letter * 80: claim for letter in "xy"}
+    plan = BARE | {"arms": [arm], "metrics": {metric: "exact"}, "hypotheses": hypotheses}
+    project.study(source=f"def arm(trial): return {{{metric!r}: 1}}", **plan)
+    project.seal()
+    project.measure()
+    finding = findings.find(project.root, "race", "standard")
+    ((_, figure, _),) = bounds.against_bounds(finding, Palette(project.root).looks([arm]))
+    upper, lower = (axes.texts[0].get_window_extent() for axes in figure.axes)
+    assert lower.y1 < upper.y0
 
 
 def test_a_title_breaks_between_factors():
