@@ -24,14 +24,16 @@ def against_bounds(finding: Finding, looks: Looks) -> Drawn:
     ]
     for name, verdicts, part in sheets("bounds", estimated, None):
         # Laid out by hand, which for so many axes is several times faster.
-        lines = max(label.count("\n") + 1 for v in verdicts for label in _labels(finding, v))
+        labels = [_labels(finding, verdict) for verdict in verdicts]
+        lines = max(label.count("\n") + 1 for pair in labels for label in pair)
         height = (0.12 + LINE_HEIGHT * max(lines, 4)) * len(verdicts)
         figure = Figure((WIDTH, height), layout="none")  # type: ignore[arg-type]
         figure.subplots_adjust(left=0.36, right=0.84, bottom=0.2 / height, top=1, hspace=0.55)
-        for axes, verdict in zip(
-            figure.subplots(len(verdicts), squeeze=False)[:, 0], verdicts, strict=True
-        ):
+        grid = figure.subplots(len(verdicts), squeeze=False)[:, 0]
+        for axes, verdict, (left, right) in zip(grid, verdicts, labels, strict=True):
             _panel(axes, finding, verdict, looks)
+            axes.text(-0.02, 0.4, left, transform=axes.transAxes, ha="right", va="center", size=7.5)
+            axes.text(1.02, 0.4, right, transform=axes.transAxes, va="center", size=7.5)
         caption = (
             "A diamond is an estimate, and a dashed line is its bound. The claim holds in the "
             "shaded part."
@@ -80,9 +82,6 @@ def _panel(axes: Axes, finding: Finding, verdict: Verdict, looks: Looks) -> None
     axes.set(xlim=(left, right), ylim=(0, 1), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.tick_params(labelsize=7.5, pad=1.5)
-    claimed, found = _labels(finding, verdict)
-    axes.text(-0.02, 0.4, claimed, transform=axes.transAxes, ha="right", va="center", size=7.5)
-    axes.text(1.02, 0.4, found, transform=axes.transAxes, va="center", size=7.5)
 
 
 def _labels(finding: Finding, verdict: Verdict) -> tuple[str, str]:

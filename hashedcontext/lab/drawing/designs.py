@@ -220,5 +220,5 @@ def _mean(claim: Hypothesis, values: list[float]) -> float:
 
 def _metric_label(finding: Finding, claim: Hypothesis) -> str:
     if claim.metric in finding.plan.metrics:
-        return tables.metric_label(finding.plan, claim.metric)
+        return tables.axis_label(finding.plan, claim.metric)
     return claim.metric

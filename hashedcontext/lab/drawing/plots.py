@@ -46,7 +46,7 @@ def standard_figures(finding: Finding, looks: Looks, without: Container[str] = (
 
 def _metric(finding: Finding, metric: str, totals: tables.Totals, looks: Looks) -> Drawn:
     plan, cells = finding.plan, sorted({cell for cell, _ in totals})
-    sweep, label = _swept_factor(plan, cells), _label(plan, metric)
+    sweep, label = _swept_factor(plan, cells), tables.axis_label(plan, metric)
     combined = {"sum": ", summed over items", "mean": ", averaged over items"}.get(
         tables.combination(finding, metric), ""
     )
@@ -76,13 +76,6 @@ def _metric(finding: Finding, metric: str, totals: tables.Totals, looks: Looks) 
             lines += " Grey lines join the arms of one replicate."
         caption = f"{label} by {sweep if curves else 'arm'}{combined}. A dot is a replicate.{lines}"
         yield name, figure, caption + part
-
-
-def _label(plan: Plan, metric: str) -> str:
-    """A metric that is named after its unit, such as `tokens`, says so once."""
-    if plan.metrics[metric].unit == metric:
-        return metric
-    return tables.metric_label(plan, metric)
 
 
 def _strips(plan: Plan, totals: tables.Totals, label: str, looks: Looks) -> Figure:
@@ -167,7 +160,7 @@ def _series(finding: Finding, metric: str, looks: Looks) -> Drawn:
     for outcome in finding.outcomes:
         if not outcome.control and (series := [s for s in outcome.column(metric) if s]):
             found[outcome.cell][outcome.arm] += series
-    label = _label(plan, metric)
+    label = tables.axis_label(plan, metric)
     for name, cells, part in sheets(metric, sorted(found)):
         figure, grid = _grid([_title(plan, cell) for cell in cells], label)
         for axes, cell in zip(grid, cells, strict=True):

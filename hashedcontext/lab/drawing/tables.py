@@ -43,6 +43,16 @@ def metric_label(plan: Plan, name: str) -> str:
     return f"{name} ({unit})" if unit else name
 
 
+def axis_label(plan: Plan, name: str) -> str:
+    """A metric that is named after its unit, such as `tokens`, says so once on an axis.
+
+    A table's heading keeps both, since programs pick a CSV's columns by their headings.
+    """
+    if plan.metrics[name].unit == name:
+        return name
+    return metric_label(plan, name)
+
+
 def combination(finding: Finding, name: str) -> str:
     """How a metric's items were combined: `sum`, `mean` or `rate`. Empty if it has no items."""
     metric = finding.plan.metrics[name]
