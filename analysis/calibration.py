@@ -10,7 +10,8 @@ SLOWDOWNS = {"false_alarm": 0, "found_20": 0.2, "found_50": 0.5, "found_100": 1}
 
 
 def figures(records: Any) -> dict[str, Any]:
-    made: dict[str, Any] = {}
+    # The figure of the bounds shows the peaks that are claimed, and the summary has the rest.
+    made: dict[str, Any] = {"peak_bytes": None}
     if "found_20" in records.items:
         made |= _power(records)
     if "covered" in records.items:
